@@ -1,0 +1,1 @@
+"""Checks the convergence theory of stochastic proximal methods."""

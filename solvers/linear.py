@@ -1,0 +1,7 @@
+"""Linear models."""
+
+from .problem import Problem
+
+
+class LinearProblem(Problem):
+    pass

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from .arrays import Array, Scalar, column
+from .compiled.support import has_kernel
 from .counting import Counted
 from .errors import BadInput, BlowUp, one_of, positive, whole
 from .estimator import Estimator, random_draws
+from .linear import LinearProblem
 from .loop import iterate
 from .methods.dynamic import GeometricBatches, NormTest
 from .methods.plain import GD, SGD
@@ -71,6 +73,7 @@ def minimize(
     output: Literal["last", "uniform"] | None = None,
     paths: int | None = None,
     seed: int = 0,
+    compiled: bool = True,
 ) -> Result:
     """Take `n_steps` steps of gd, sgd, svrg, saga, dynamic or your own `Estimator`.
 
@@ -78,6 +81,9 @@ def minimize(
     iterate, or one drawn uniformly as in the theorems. With `stages` the run restarts from its
     output with fresh memory, and the output is uniform unless you say otherwise. With `paths`
     that many independent runs go at once, along the first axis of the result.
+
+    On a LinearProblem, sgd, svrg and saga run compiled wherever there is a kernel for the
+    penalty; `compiled=False` asks for the general loop, which takes the same draws.
 
     Raises BlowUp if the iterates diverge.
     """
@@ -106,11 +112,12 @@ def minimize(
     if x.dtype != object:
         step_size, decay = float(step_size), float(decay)
     x, counted = np.broadcast_to(x, (*shape, problem.dim)), Counted(problem)
+    stage = _compiled_stage if compiled and has_kernel(problem, method, x) else _stage
     with np.errstate(over="ignore", invalid="ignore"):
         for rng in np.random.default_rng(whole("seed", seed, least=0)).spawn(stages):
             draws, choice = rng.spawn(2)
             keep = choice.integers(n_steps, size=shape) if uniform else None
-            x = _stage(counted, method, x, step_size, decay, n_steps, keep, draws)
+            x = stage(counted, method, x, step_size, decay, n_steps, keep, draws)
         value = _final_value(problem, start, x, step_size)
     return Result(np.array(x), value, counted.gradient_calls, counted.prox_calls)
 
@@ -145,8 +152,33 @@ def _stage(
         x = step.x_next
         looks = step.draw.t % 64 == 0 or step.draw.t == n_steps - 1
         if looks and x.dtype != object and not _is_sane(x):
-            raise _blow_up(problem, step_size, f"the iterates overflowed by step {step.draw.t + 1}")
+            raise _blow_up(problem, step_size, "the iterates overflowed")
     return x if keep is None else kept
+
+
+def _compiled_stage(
+    counted: Counted,
+    estimator: Estimator,
+    x: Array,
+    step_size: Scalar,
+    decay: Scalar,
+    n_steps: int,
+    keep: Array | None,
+    rng: np.random.Generator,
+) -> Array:
+    from .compiled.run import CompiledRun
+
+    run = CompiledRun(cast(LinearProblem, counted.problem), estimator, x, step_size, decay, rng)
+    iterates = []
+    for stop in (n_steps if keep is None else int(keep), n_steps):
+        while run.t < stop:
+            run.advance(stop)
+            if not _is_sane(run.x):
+                raise _blow_up(counted, step_size, "the iterates overflowed")
+        iterates.append(run.x.copy())
+    counted.gradient_calls += run.gradient_calls
+    counted.prox_calls += n_steps
+    return iterates[0]
 
 
 def _is_sane(x: Array) -> bool:

@@ -23,6 +23,14 @@ def shrink(v: Scalar, threshold: Scalar) -> Scalar:
     return v - clip(v, -threshold, threshold)
 
 
+def elastic(v: Scalar, step: Scalar, l1: Scalar, l2: Scalar) -> Scalar:
+    return shrink(v, step * l1) / (1 + step * l2)
+
+
+def ball_scale(length: Scalar, radius: Scalar) -> Scalar:
+    return radius / maximum(length, radius)
+
+
 def norm(v: Array) -> Array:
     length: Array = np.sqrt(column(squared_norm(v)))
     return length
@@ -100,7 +108,7 @@ class ElasticNet(Penalty):
         self._non_negative("l1", "l2")
 
     def prox(self, v: Array, step: Scalar) -> Array:
-        shrunk: Array = shrink(v, step * self.l1) / (1 + step * self.l2)
+        shrunk: Array = elastic(v, step, self.l1, self.l2)
         return shrunk
 
     def cost(self, x: Array) -> Scalar:
@@ -205,7 +213,7 @@ class Ball(Penalty):
             raise BadInput(f"{type(self).__name__}: radius must be positive")
 
     def prox(self, v: Array, step: Scalar) -> Array:
-        scaled: Array = v * (self.radius / maximum(norm(v), self.radius))
+        scaled: Array = v * ball_scale(norm(v), self.radius)
         return scaled
 
     def allows(self, x: Array) -> Scalar:

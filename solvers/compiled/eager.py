@@ -1,0 +1,68 @@
+"""Steps that visit every coordinate: for dense data, and for sparse data with few features."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..penalties import ball_scale
+from .estimates import Memory, Model, look_ahead, weigh
+from .primitives import add_row, dot, helper, kernel, prox_at
+from .support import Terms
+
+
+@kernel
+def eager_steps(
+    model: Model, memory: Memory, terms: Terms, x: Array, step: float, draws: Array, anchors: Array
+) -> None:
+    """`anchors` is empty, or holds SAGA's points α_j and then their mean: a ridge needs them."""
+    X, mean, width = model.X, memory.mean, draws.shape[1]
+    push, shift, pull = np.empty(width), np.empty(width), np.empty(len(x))
+    for t in range(len(draws)):
+        for b in range(width):
+            look_ahead(model, memory, draws, t, b)
+            push[b] = dot(X, draws[t, b], x)
+        weigh(model, memory, draws, t, push, shift)
+        if len(anchors):
+            _anchored_ridge(anchors, draws, t, memory.batch_size, x, step * model.ridge, pull)
+        elif model.ridge:
+            _scale(x, 1 - step * model.ridge)
+        for b in range(memory.batch_size):
+            add_row(X, draws[t, b], -step * push[b], x)
+        _prox(terms, x, mean, step)
+        if memory.refreshes:
+            for b in range(width - memory.batch_size, width):
+                add_row(X, draws[t, b], shift[b], mean)
+
+
+@helper
+def _prox(terms: Terms, x: Array, mean: Array, step: float) -> None:
+    squared_length = 0.0
+    for k in range(len(x)):
+        x[k] = prox_at(terms, k, x[k] - step * mean[k], step)
+        squared_length += x[k] * x[k]
+    if terms.radius**2 < squared_length:
+        _scale(x, ball_scale(np.sqrt(squared_length), terms.radius))
+
+
+@helper
+def _scale(x: Array, factor: float) -> None:
+    for k in range(len(x)):
+        x[k] *= factor
+
+
+@helper
+def _anchored_ridge(
+    anchors: Array, draws: Array, t: int, m: int, x: Array, rate: float, pull: Array
+) -> None:
+    """x ← x − rate·(x − mean over I of α_i + mean α), and α_j ← the old x for j in J."""
+    n = len(anchors) - 1
+    for k in range(len(x)):
+        pull[k] = x[k] + anchors[n, k]
+    for b in range(m):
+        add_row(anchors, draws[t, b], -1 / m, pull)
+    for b in range(draws.shape[1] - m, draws.shape[1]):
+        anchor, mean = anchors[draws[t, b]], anchors[n]
+        for k in range(len(x)):
+            mean[k] += (x[k] - anchor[k]) / n
+            anchor[k] = x[k]
+    for k in range(len(x)):
+        x[k] -= rate * pull[k]

@@ -1,0 +1,145 @@
+"""A compiled run: the general loop's draws, handed to a kernel a piece at a time."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..estimator import Estimator, samplers
+from ..linear import LinearProblem
+from ..loop import decayed
+from ..losses import LOSSES
+from ..matrices import Matrix, entries, is_sparse
+from ..methods.saga import SAGA
+from ..methods.svrg import SVRG
+from ..sampling import BLOCK_INDICES
+from .eager import eager_steps
+from .estimates import Memory, Model, fill
+from .lazy import lazy_steps
+from .lazy_ball import lazy_ball_steps
+from .primitives import SparseRows
+from .support import Terms, terms_of
+
+WIDE = 25  # features per non-zero of a step, from which lazy updates are the faster
+PIECE_WORK = 2**25  # numbers visited between two returns to Python, which then sees Ctrl-C
+MOST_ANCHORS = 2**24
+
+
+class CompiledRun:
+    """`x` is the iterate after `t` steps."""
+
+    def __init__(
+        self,
+        problem: LinearProblem,
+        estimator: Estimator,
+        x: Array,
+        step_size: float,
+        decay: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self.problem, self.estimator = problem, estimator
+        self.step_size, self.decay = step_size, decay
+        self.x, self.t, self.gradient_calls = np.array(x), 0, 0
+        n, m, saga = problem.n, estimator.batch_size, isinstance(estimator, SAGA)
+        loss = list(LOSSES).index(problem.loss)
+        self.model = Model(_rows(problem.X), _frozen(problem.y), loss, problem.ridge)
+        self.memory = Memory(np.zeros(n), np.zeros(problem.dim), m, saga)
+        self.terms = terms_of(problem.penalty, problem.dim) or Terms()
+        self.anchors = _anchors(problem, x) if saga and problem.ridge else np.empty((0, 0))
+        sources = samplers(estimator, n, rng)[: None if saga else 1]
+        self.streams = [_Stream(source.blocks(m)) for source in sources]
+        self.width = m * len(sources)
+        non_zeros = self.width * (1 + entries(problem.X).size // n)
+        self.lazy = (
+            is_sparse(problem.X)
+            and problem.dim > WIDE * non_zeros
+            and step_size * problem.ridge < 1
+            and not self.anchors.size
+        )
+        # A lazy piece ends by visiting every coordinate, so it must be long beside their number.
+        work = max(PIECE_WORK, 8 * problem.dim) // (non_zeros + (0 if self.lazy else problem.dim))
+        self.piece = max(1, min(work, max(BLOCK_INDICES, problem.dim) // self.width))
+
+    def advance(self, limit: int) -> None:
+        """Take one piece of steps, to step `limit` at most."""
+        n, t, estimator = self.problem.n, self.t, self.estimator
+        ends = [limit, t + self.piece]
+        if self.decay:
+            ends.append(t + n - t % n)
+        if isinstance(estimator, SVRG):
+            ends.append(t + estimator.epoch_length - t % estimator.epoch_length)
+        if (
+            t % estimator.epoch_length == 0
+            if isinstance(estimator, SVRG)
+            else (t == 0 and self.memory.refreshes)
+        ):
+            fill(self.model, self.memory, self.x)
+            self.gradient_calls += n
+        count = min(ends) - t
+        draws = np.hstack([stream.take(count) for stream in self.streams]).view(np.uint64)
+        step = decayed(self.step_size, self.decay, t, n)
+        while len(draws):
+            draws = draws[self._steps(step, draws) :]
+        self.t += count
+        # SVRG's stored slopes count as computed, as they are in the paper and the general loop.
+        self.gradient_calls += count * self.width * (2 if isinstance(estimator, SVRG) else 1)
+
+    def _steps(self, step: float, draws: Array) -> int:
+        """Take the first of these steps, or more, and say how many."""
+        terms, x = self.terms, self.x
+        common = (self.model, self.memory, terms, x, step)
+        if self.lazy and (np.any(x < terms.lower) or np.any(x > terms.upper)):
+            draws = draws[:1]  # x0 may lie outside the bounds, and one step brings it in
+        elif self.lazy and terms.radius < math.inf:
+            return lazy_ball_steps(*common, draws)
+        elif self.lazy:
+            lazy_steps(*common, draws)
+            return len(draws)
+        eager_steps(*common, draws, self.anchors)
+        return len(draws)
+
+
+class _Stream:
+    """Batches in any number, from blocks whose sizes are not ours to choose."""
+
+    def __init__(self, blocks: Iterator[Array]) -> None:
+        self.blocks, self.unread = blocks, next(blocks)
+
+    def take(self, count: int) -> Array:
+        pieces = []
+        while count > len(self.unread):
+            pieces.append(self.unread)
+            count, self.unread = count - len(self.unread), next(self.blocks)
+        pieces.append(self.unread[:count])
+        self.unread = self.unread[count:]
+        return np.concatenate(pieces)
+
+
+def _frozen(array: Array) -> Array:
+    """A read-only view, so that data which is read-only already needs no kernel of its own."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def _rows(X: Matrix) -> Any:
+    if not is_sparse(X):
+        return _frozen(X)
+    columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
+    return SparseRows(_frozen(X.data), _frozen(columns), X.indptr.astype(np.uint64))
+
+
+def _anchors(problem: LinearProblem, x: Array) -> Array:
+    """A ridge is part of each f_j, so SAGA's table of gradients holds ridge·α_j as well."""
+    if problem.n * problem.dim <= max(MOST_ANCHORS, entries(problem.X).size):
+        return np.tile(x, (problem.n + 1, 1))
+    warnings.warn(
+        f"SAGA's table with a ridge would be a dense {problem.n} × {problem.dim} matrix, so the "
+        "ridge's gradient is taken at the current point instead. The minimiser is the same; "
+        "the iterates are not those of compiled=False",
+        stacklevel=5,
+    )
+    return np.empty((0, 0))

@@ -1,0 +1,55 @@
+"""The catalogue, in reading order. Each erratum follows the statement that corrects it."""
+
+from ..claim import Claim
+from . import descent, prox, saga, slides, sums, svrg
+
+CATALOGUE: dict[str, Claim] = {
+    claim.name: claim
+    for claim in (
+        prox.stationarity,
+        prox.stationarity_printed,
+        prox.prox_step,
+        prox.prox_step_printed,
+        svrg.svrg_variance,
+        svrg.svrg_variance_printed,
+        saga.saga_variance,
+        prox.prox_three_point,
+        prox.prox_three_point_printed,
+        prox.smoothness_bounds,
+        prox.smoothness_bounds_printed,
+        sums.independent_sum,
+        sums.sum_of_squares_bound,
+        svrg.svrg_unbiased,
+        svrg.svrg_variance_identity,
+        saga.saga_unbiased,
+        saga.saga_variance_identity,
+        descent.step_taken,
+        sums.young_step,
+        sums.young_step_printed,
+        sums.lyapunov_split,
+        sums.lyapunov_split_printed,
+        svrg.svrg_rate,
+        svrg.svrg_minibatch_rate,
+        svrg.svrg_minibatch_rate_printed_bracket,
+        svrg.svrg_minibatch_rate_printed_epoch,
+        saga.saga_rate,
+        saga.saga_rate_printed,
+        descent.descent_sharp,
+        descent.decrease_bound,
+        descent.gd_rate,
+        descent.sgd_rate,
+        svrg.svrg_rate_sharp,
+        saga.saga_rate_sharp,
+        descent.pl_families,
+        descent.gd_pl,
+        svrg.svrg_pl,
+        saga.saga_pl,
+        slides.gradient_gap_bounds,
+        slides.gradient_gap_bounds_printed,
+        slides.norm_test_bounds,
+        slides.norm_test_bounds_printed,
+        slides.norm_test_rate,
+        slides.dynamic_sample_step,
+        slides.dynamic_sample_rate,
+    )
+}

@@ -1,0 +1,95 @@
+"""Seeded draws from a Hypothesis strategy, outside any test."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import hypothesis
+import numpy as np
+from hypothesis import HealthCheck, Phase
+from hypothesis.errors import HypothesisException, Unsatisfiable
+from hypothesis.strategies import SearchStrategy
+
+from ..solvers.errors import BadInput
+from .case import Case
+from .strategies import WHOLE_SPACES
+from .user_code import describe_error
+
+
+class _Found(Exception):
+    pass
+
+
+def draw(strategy: SearchStrategy[Any], count: int, seed: int) -> list[Case]:
+    drawn: list[Case] = []
+    _explore(strategy, count, seed, drawn.append, [Phase.generate])
+    return drawn
+
+
+def simplest(
+    strategy: SearchStrategy[Any], count: int, seed: int, wanted: Callable[[Case], bool]
+) -> Case | None:
+    """The first wanted case among the same draws, as Hypothesis shrinks it."""
+    found: list[Case] = []
+
+    def visit(case: Case) -> None:
+        if wanted(case):
+            found.append(case)
+            raise _Found
+
+    with suppress(_Found):
+        _explore(strategy, count, seed, visit, [Phase.generate, Phase.shrink])
+    return found[-1] if found else None
+
+
+def _explore(
+    strategy: SearchStrategy[Any],
+    count: int,
+    seed: int,
+    visit: Callable[[Case], None],
+    phases: list[Phase],
+) -> None:
+    if not isinstance(strategy, SearchStrategy):
+        raise BadInput(f"cases must be a Hypothesis strategy such as cases(...), not {strategy!r}")
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        phases=phases,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(strategy)
+    def each(example: Any) -> None:
+        visit(example if strategy in WHOLE_SPACES else as_case(example))
+
+    try:
+        each()
+    except Unsatisfiable:
+        return
+    except (HypothesisException, ValueError, TypeError) as error:
+        raise BadInput(f"the strategy in cases failed: {describe_error(error)}") from error
+
+
+def as_case(example: Any) -> Case:
+    """A case whose numbers stay as they were drawn, since nothing says where else they may go."""
+    if isinstance(example, Case):
+        return replace(example, layout=None)
+    if not isinstance(example, Mapping):
+        raise BadInput(f"each case must be a dict, not {type(example).__name__}: try cases(...)")
+    settings, numbers = {}, {}
+    for name, value in example.items():
+        array = np.asarray(value)
+        if array.dtype.kind in "iubU":
+            settings[name] = array.tolist()
+        elif all(isinstance(x, int | float | Fraction) for x in array.astype(object).flat):
+            numbers[name] = array.astype(object)[()]
+        else:
+            raise BadInput(f"{name} must hold numbers or words, not {type(value).__name__}")
+    return Case(settings, numbers)

@@ -1,0 +1,2 @@
+def proof_of(claim):
+    return None

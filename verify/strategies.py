@@ -1,0 +1,84 @@
+"""Hypothesis strategies for finite sums, penalties and whole cases.
+
+Generic numbers are Gaussian-like, and catch faults in solvers. Extremal ones are zeros, ends and
+halves, which land on kinks and reach equality.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ..solvers.errors import BadInput, one_of
+from ..solvers.penalties import Penalty
+from ..solvers.problem import Problem
+from .case import Case, Space
+from .families import FAMILIES, PENALTIES, SMOOTH
+from .ranges import POINT, POINTS, STEP, Range, Style
+
+__all__ = ["POINT", "POINTS", "SMOOTH", "STEP", "Range", "cases", "finite_sums", "penalties"]
+
+Option = TypeVar("Option")
+STYLES: tuple[Style, ...] = ("extremal", "generic")
+# Only these promise that every point of their space is a case; a filter or a map breaks that.
+WHOLE_SPACES: WeakSet[st.SearchStrategy[Case]] = WeakSet()
+
+
+def cases(
+    *shapes: Sequence[Mapping[str, Any]], style: Style | None = None, **parts: Any
+) -> st.SearchStrategy[Case]:
+    """Cases with a problem, `case.problem`, and whatever else you name.
+
+    A Range gives numbers, which the search will move and shrink. A list gives a choice of
+    settings, simplest first, and anything else is fixed. Each of `shapes` is a list of dicts, for
+    settings that only go together. These have defaults: family (None for no problem), penalty, n
+    and dim.
+    """
+    joint = {name for axis in shapes for fragment in axis for name in fragment}
+    defaults = {"dim": (1, 2, 3), "n": (1, 2, 3), "family": SMOOTH, "penalty": tuple(PENALTIES)}
+    parts = {name: value for name, value in defaults.items() if name not in joint} | parts
+    ranges = {name: part for name, part in parts.items() if isinstance(part, Range)}
+    axes = [_axis(k, part) for k, part in parts.items() if part is not None and k not in ranges]
+    space = Space([*shapes, *axes], ranges)
+    styles = [s for s in STYLES if style is None or s == one_of("style", style, STYLES)]
+
+    @st.composite
+    def strategy(draw: st.DrawFn) -> Case:
+        layout = space.layout([draw(_among(range(len(axis)))) for axis in space.axes])
+        rng = np.random.default_rng(draw(_among(range(2**16))))
+        return layout.at(layout.positions(draw(_among(styles)), rng, 1)[0])
+
+    WHOLE_SPACES.add(whole := strategy())
+    return whole
+
+
+def finite_sums(**parts: Any) -> st.SearchStrategy[Problem]:
+    """Smooth nonconvex sums with a certified `lipschitz`. Takes the keywords of `cases`."""
+    return cases(**parts).map(lambda case: case.problem)
+
+
+def penalties(dim: int, **parts: Any) -> st.SearchStrategy[Penalty]:
+    """Penalties on points of this dimension."""
+    return cases(dim=dim, family=None, **parts).map(lambda case: case.g)
+
+
+def _axis(name: str, part: Any) -> list[dict[str, Any]]:
+    options = list(part) if isinstance(part, list | tuple | range) else [part]
+    for option in options or [part]:
+        if not isinstance(option, int | str | float | Fraction):
+            raise BadInput(f"cases: {name} takes a Range, or numbers or words; not {option!r}")
+        if known := {"family": FAMILIES, "penalty": PENALTIES}.get(name):
+            one_of(name, option, known)
+    return [{name: option} for option in options]
+
+
+def _among(options: Sequence[Option]) -> st.SearchStrategy[Option]:
+    # From booleans: Hypothesis seasons its integers with constants from whichever modules are
+    # loaded, so the same seed would give other cases in another process.
+    count = len(options)
+    bits = (count - 1).bit_length() + (2 if count & (count - 1) else 0)
+    flips = st.lists(st.booleans(), min_size=bits, max_size=bits)
+    return flips.map(lambda heads: options[sum(h << i for i, h in enumerate(heads[::-1])) % count])

@@ -1,0 +1,110 @@
+"""From a search to a finding: confirm, shrink, and say no more than was shown."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..solvers.errors import one_of, whole
+from .case import Case
+from .claim import Claim
+from .effort import EFFORTS, FEWEST_CASES, FRESH_PATHS, Effort
+from .finding import Finding, Verdict
+from .gauge import SUSPICIOUS, gauge_of
+from .judge import CLEAR_RATIO, Judgement, judge
+from .proofs import proof_of
+from .search import Lead, Search
+from .shrink import size
+
+NEARLY_TIGHT = 1 - 1e-6
+NEAREST_JUDGED, FAINT_JUDGED = 2, 6
+
+
+def check_claim(claim: Claim, *, effort: str | Effort = "quick", seed: int = 0) -> Finding:
+    """Search for a violation of the claim, and check its proof if it has one."""
+    budget = effort if isinstance(effort, Effort) else EFFORTS[one_of("effort", effort, EFFORTS)]
+    search = Search(claim, budget, whole("seed", seed, least=0)).run()
+    judgement, proof = _judged(search), proof_of(claim)
+    # Sampling can refute but not confirm, so it adds nothing to the count.
+    cases = sum(tally["cases"] for engine, tally in search.engines.items() if engine != "sampled")
+
+    verdict: Verdict = "inconclusive"
+    if judgement.witness:
+        verdict, reason = "refuted", f"confirmed by {judgement.witness.confirmation}"
+    elif judgement.doubt:
+        reason = f"a case seems to violate the claim, but {judgement.doubt}"
+    elif search.infinite:
+        reason = "the measure gave an infinite value on a case that met the hypotheses"
+    elif cases < FEWEST_CASES:
+        reason = (
+            f"only {cases} of {search.tried} cases met the hypotheses and were evaluated without "
+            f"sampling; it takes {FEWEST_CASES}"
+        )
+    elif proof is None:
+        verdict, reason = "held", f"no violation in {cases:,} cases, which is not a proof"
+    elif proof.rejection:
+        verdict, reason = "held", f"the certificate was rejected: {proof.rejection}"
+    else:
+        verdict, reason = "proved", f"the certificate checks, and {cases:,} cases agree"
+
+    wanted = "refuted" if claim.corrected_by else "held" if proof is None else "proved"
+    identity = all(relation.is_Equality for relation in claim.conclusions)
+    meaningful = not identity and verdict != "inconclusive" and (judgement.tightness or 0) < 1e100
+    return Finding(
+        claim=claim.name,
+        source=claim.source,
+        statement=claim.statement(),
+        verdict=verdict,
+        expected=verdict == wanted,
+        reason=reason,
+        cases=cases,
+        tightness=judgement.tightness if meaningful else None,
+        witness=judgement.witness,
+        engines=search.engines,
+        proof=proof.to_dict() if proof and verdict == "proved" else None,
+    )
+
+
+def _judged(search: Search) -> Judgement:
+    """A confirmed violation; or else any doubt, and the highest tightness that can be trusted."""
+    claim = search.claim
+    leads = sorted(search.leads, key=lambda lead: -lead.tightness)
+    sampled = [lead for lead in leads if lead.case.engine == "sampled"]
+    leads = [lead for lead in leads if lead.case.engine != "sampled"]
+    suspects = sorted((lead for lead in leads if lead.tightness > SUSPICIOUS), key=_simplicity)
+    nearest = [lead for lead in leads if NEARLY_TIGHT <= lead.tightness <= SUSPICIOUS]
+    tightness = [float(lead.tightness) for lead in leads if lead.tightness < NEARLY_TIGHT]
+
+    doubt, shrinks_left = "", NEAREST_JUDGED
+    for lead in [*suspects, *nearest[:NEAREST_JUDGED], *search.faint[:FAINT_JUDGED]]:
+        judgement = judge(claim, lead.case)
+        clear = lead.tightness > CLEAR_RATIO and not any(lead is each for each in search.faint)
+        if judgement.witness or (judgement.doubt and clear and shrinks_left):
+            shrinks_left -= 1
+            smaller = lead.shrink and lead.shrink(lead.case, partial(_still_fails, claim))
+            simple = judge(claim, smaller) if smaller else judgement
+            if simple.witness or judgement.witness:
+                return simple if simple.witness else judgement
+        if judgement.tightness is not None:
+            tightness.append(judgement.tightness)
+        elif judgement.doubt and clear:
+            doubt = judgement.doubt
+        elif judgement.doubt and lead.tightness <= SUSPICIOUS:
+            tightness.append(min(float(lead.tightness), 1.0))
+
+    if sampled and sampled[0].tightness > 1:
+        fresh = {"seed": int(search.rng.integers(2**32)), "paths": FRESH_PATHS}
+        case = sampled[0].case
+        judgement = judge(claim, replace(case, settings={**case.settings, **fresh}))
+        if judgement.witness or judgement.doubt:
+            return judgement
+    return Judgement(max(tightness, default=None), doubt=doubt)
+
+
+def _simplicity(lead: Lead) -> tuple[bool, int]:
+    return lead.tightness < CLEAR_RATIO, size(lead.case)
+
+
+def _still_fails(claim: Claim, case: Case) -> bool:
+    if gauge_of(claim, [case]).tightness()[0] <= SUSPICIOUS:
+        return False
+    # An exact recursion is too slow for every trial; the end result is judged in any case.
+    return case.engine == "moments" or judge(claim, case).witness is not None

@@ -1,7 +1,11 @@
 from .case import Case as Case
 from .claim import Claim as Claim
 from .claims import CATALOGUE as CATALOGUE
+from .estimators import assert_estimator as assert_estimator
+from .estimators import check_estimator as check_estimator
 from .finding import Finding as Finding
+from .parameters.check import check_parameters as check_parameters
+from .parameters.region import admissible_region as admissible_region
 from .replay import replay_witnesses as replay_witnesses
 from .run import assert_claim as assert_claim
 from .run import verify_claims as verify_claims

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..solvers.arrays import Array
+from ..solvers.errors import BadInput, one_of
 from ..solvers.penalties import Penalty
 from ..solvers.problem import Problem
 from .exact import exactly
-from .families import fitted, penalty_of, problem_of, problem_ranges
+from .families import FAMILIES, PENALTIES, SMOOTH, fitted, penalty_of, problem_of, problem_ranges
 from .ranges import Range, Style
 
 
@@ -69,7 +70,7 @@ class Case(Mapping[str, Any]):
 
 @dataclass(frozen=True)
 class Space:
-    """Each axis offers fragments of settings, simplest first; a Fraction in one is a fixed number."""
+    """Each axis offers some settings, simplest first. A Fraction among them is a fixed number."""
 
     axes: Sequence[Sequence[Mapping[str, Any]]]
     ranges: Mapping[str, Range]
@@ -125,3 +126,23 @@ class Layout:
             for name, span in self.ranges.items()
         }
         return replace(self, ranges=ranges)
+
+
+def space(*shapes: Sequence[Mapping[str, Any]], **parts: Any) -> Space:
+    """What `strategies.cases` draws from. It costs no import of Hypothesis to describe."""
+    joint = {name for axis in shapes for fragment in axis for name in fragment}
+    defaults = {"dim": (1, 2, 3), "n": (1, 2, 3), "family": SMOOTH, "penalty": tuple(PENALTIES)}
+    parts = {name: value for name, value in defaults.items() if name not in joint} | parts
+    ranges = {name: part for name, part in parts.items() if isinstance(part, Range)}
+    axes = [_axis(k, part) for k, part in parts.items() if part is not None and k not in ranges]
+    return Space([*shapes, *axes], ranges)
+
+
+def _axis(name: str, part: Any) -> list[dict[str, Any]]:
+    options = list(part) if isinstance(part, list | tuple | range) else [part]
+    for option in options or [part]:
+        if not isinstance(option, int | str | float | Fraction):
+            raise BadInput(f"cases: {name} takes a Range, or numbers or words; not {option!r}")
+        if known := {"family": FAMILIES, "penalty": PENALTIES}.get(name):
+            one_of(name, option, known)
+    return [{name: option} for option in options]

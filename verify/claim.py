@@ -18,7 +18,7 @@ class Claim:
 
     `then` is a relation, or several. `where` defines symbols by formulas, and `measure(case)`
     returns {symbol: value} for the rest. A value may be an array: `then` must hold at each entry.
-    `cases` is a Hypothesis strategy, or several that share the search equally.
+    `cases` is a Hypothesis strategy or a Space, or several that share the search equally.
     """
 
     name: str

@@ -25,7 +25,7 @@ class Effort:
     layouts: int  # drawn per claim, shared among its strategies
     examples: int  # drawn from a strategy whose numbers cannot be moved
     climbs: int  # runs of the optimiser
-    patience: int  # multiplies their generations
+    patience: float  # multiplies their generations
 
 
 EFFORTS = {"quick": Effort(36, 500, 3, 1), "thorough": Effort(360, 5000, 10, 3)}

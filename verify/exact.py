@@ -144,6 +144,9 @@ class Exact:
     def conjugate(self) -> "Exact":
         return self
 
+    def __deepcopy__(self, memo: Any) -> "Exact":
+        return self
+
     def __neg__(self) -> "Exact":
         return _made(-self.value)
 

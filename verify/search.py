@@ -10,13 +10,13 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from ..solvers.arrays import Array
-from .case import Case, Layout
+from .case import Case, Layout, Space
 from .claim import Claim, several
 from .drawing import as_case, draw, simplest
 from .effort import BUDGETS, Budget, Effort
 from .gauge import SUSPICIOUS, Gauge, gauge_at, gauge_of
 from .shrink import shrunk
-from .strategies import STYLES, WHOLE_SPACES
+from .strategies import STYLES, WHOLE_SPACES, strategy_of
 
 FEWEST_LAYOUTS = 3
 RESCALED_EVERY = 4
@@ -53,7 +53,8 @@ class Search:
         for case in self.claim.hard_cases:
             self._try(as_case(case), None)
         strategies = several(self.claim.cases)
-        for strategy in strategies:
+        for each in strategies:
+            strategy = strategy_of(each) if isinstance(each, Space) else each
             seed = int(self.rng.integers(2**32))
             if isinstance(strategy, SearchStrategy) and strategy in WHOLE_SPACES:
                 self._fan_out(strategy, self.effort.layouts // len(strategies), seed)
@@ -156,7 +157,7 @@ class Search:
             looseness,
             [(0, 1)] * lead.runners_up.shape[1],
             init=lead.runners_up[: budget.population],
-            maxiter=budget.generations * self.effort.patience,
+            maxiter=round(budget.generations * self.effort.patience),
             callback=lambda intermediate_result: intermediate_result.fun < -2,
             recombination=0.9,
             tol=1e-7,

@@ -5,18 +5,17 @@ halves, which land on kinks and reach equality.
 """
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 import numpy as np
 from hypothesis import strategies as st
 
-from ..solvers.errors import BadInput, one_of
+from ..solvers.errors import one_of
 from ..solvers.penalties import Penalty
 from ..solvers.problem import Problem
-from .case import Case, Space
-from .families import FAMILIES, PENALTIES, SMOOTH
+from .case import Case, Space, space
+from .families import SMOOTH
 from .ranges import POINT, POINTS, STEP, Range, Style
 
 __all__ = ["POINT", "POINTS", "SMOOTH", "STEP", "Range", "cases", "finite_sums", "penalties"]
@@ -37,22 +36,20 @@ def cases(
     settings that only go together. These have defaults: family (None for no problem), penalty, n
     and dim.
     """
-    joint = {name for axis in shapes for fragment in axis for name in fragment}
-    defaults = {"dim": (1, 2, 3), "n": (1, 2, 3), "family": SMOOTH, "penalty": tuple(PENALTIES)}
-    parts = {name: value for name, value in defaults.items() if name not in joint} | parts
-    ranges = {name: part for name, part in parts.items() if isinstance(part, Range)}
-    axes = [_axis(k, part) for k, part in parts.items() if part is not None and k not in ranges]
-    space = Space([*shapes, *axes], ranges)
+    return strategy_of(space(*shapes, **parts), style)
+
+
+def strategy_of(whole: Space, style: Style | None = None) -> st.SearchStrategy[Case]:
     styles = [s for s in STYLES if style is None or s == one_of("style", style, STYLES)]
 
     @st.composite
     def strategy(draw: st.DrawFn) -> Case:
-        layout = space.layout([draw(_among(range(len(axis)))) for axis in space.axes])
+        layout = whole.layout([draw(_among(range(len(axis)))) for axis in whole.axes])
         rng = np.random.default_rng(draw(_among(range(2**16))))
         return layout.at(layout.positions(draw(_among(styles)), rng, 1)[0])
 
-    WHOLE_SPACES.add(whole := strategy())
-    return whole
+    WHOLE_SPACES.add(made := strategy())
+    return made
 
 
 def finite_sums(**parts: Any) -> st.SearchStrategy[Problem]:
@@ -63,16 +60,6 @@ def finite_sums(**parts: Any) -> st.SearchStrategy[Problem]:
 def penalties(dim: int, **parts: Any) -> st.SearchStrategy[Penalty]:
     """Penalties on points of this dimension."""
     return cases(dim=dim, family=None, **parts).map(lambda case: case.g)
-
-
-def _axis(name: str, part: Any) -> list[dict[str, Any]]:
-    options = list(part) if isinstance(part, list | tuple | range) else [part]
-    for option in options or [part]:
-        if not isinstance(option, int | str | float | Fraction):
-            raise BadInput(f"cases: {name} takes a Range, or numbers or words; not {option!r}")
-        if known := {"family": FAMILIES, "penalty": PENALTIES}.get(name):
-            one_of(name, option, known)
-    return [{name: option} for option in options]
 
 
 def _among(options: Sequence[Option]) -> st.SearchStrategy[Option]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from sympy import Symbol
+from sympy import Function, Symbol
 
 Expr = Any  # a sympy expression or relation
 Domain = Literal["real", "positive", "count"]
@@ -18,6 +18,7 @@ class Notation(NamedTuple):
 
 
 NOTATION: dict[Expr, Notation] = {}
+Inner = Function("Inner", real=True)  # ⟨u, v⟩, in proofs
 
 
 def parameter(name: str, text: str, latex: str, meaning: str, domain: Domain = "real") -> Expr:
@@ -42,6 +43,7 @@ def _flag(name: str, words: str) -> Expr:
 with_replacement = _flag("with_replacement", "with replacement")
 two_sets = _flag("two_sets", "two index sets")
 
+c = parameter("c", "c", "c", "a constant")
 phi = parameter("phi", "φ", r"\varphi", "the factor that sampling without replacement gains")
 K = parameter("K", "K", "K", "the estimator's summed error over L² times the summed steps")
 W = parameter("W", "W", "W", "summed squared distance to the anchors over summed squared steps")

@@ -58,7 +58,7 @@ def sample_tree(
 ) -> Iterator[Level]:
     if n_steps > MOST_STEPS or _too_wide(estimator, problem.n, n_steps):
         raise BadInput(f"a sample tree takes at most {MOST_STEPS} steps and {MOST_LEAVES} leaves")
-    branches = [_every_draw(estimator, problem.n, t, x0.ndim - 1) for t in range(n_steps)]
+    branches = [_stacked(estimator, problem.n, t, x0.ndim - 1) for t in range(n_steps)]
     steps = iterate(problem, estimator, x0, step_size, [draw for draw, _ in branches])
     path_odds = np.ones((), dtype=int)
     for step, (_, odds) in zip(steps, branches, strict=True):
@@ -72,21 +72,26 @@ def _too_wide(estimator: Estimator, n: int, n_steps: int) -> bool:
     return math.prod(branching(estimator, n, t) for t in range(n_steps)) > MOST_LEAVES
 
 
-def _every_draw(estimator: Estimator, n: int, t: int, instance_axes: int) -> tuple[Draw, Array]:
+def every_draw(estimator: Estimator, n: int, t: int) -> list[tuple[Draw, int]]:
+    """The draws of step t, with their odds."""
     batches = every_batch(estimator.sampling, n, estimator.draws_at(t, n)).astype(int)
     coins: list[tuple[Any, int]] = [(None, 1)]
     if estimator.coin_probability is not None:
-        heads, total = (
-            Fraction(estimator.coin_probability).limit_denominator(1000).as_integer_ratio()
-        )
-        coins = [(True, heads), (False, total - heads)]
+        chance = Fraction(estimator.coin_probability).limit_denominator(10**4)
+        coins = [(np.True_, chance.numerator), (np.False_, chance.denominator - chance.numerator)]
     sets = itertools.product(batches, repeat=estimator.index_sets)
-    draws = [(both[0], both[-1], *coin) for both, coin in itertools.product(sets, coins)]
+    pairs = itertools.product(sets, coins)
+    return [(Draw(t, both[0], both[-1], coin), odds) for both, (coin, odds) in pairs if odds]
+
+
+def _stacked(estimator: Estimator, n: int, t: int, instance_axes: int) -> tuple[Draw, Array]:
+    draws, odds = zip(*every_draw(estimator, n, t), strict=True)
     shape = (len(draws), *[1] * (t + instance_axes))
-    first, second, tosses, odds = (np.array(part) for part in zip(*draws, strict=True))
-    first, second = (idx.reshape(*shape, batches.shape[1]) for idx in (first, second))
+    _, first, second, tosses, _ = map(np.array, zip(*draws, strict=True))
+    first, second = (idx.reshape(*shape, idx.shape[1]) for idx in (first, second))
     coin = None if estimator.coin_probability is None else tosses.reshape(shape)
-    return Draw(t, first, second if estimator.index_sets == 2 else first, coin), odds.reshape(shape)
+    draw = Draw(t, first, second if estimator.index_sets == 2 else first, coin)
+    return draw, np.reshape(odds, shape)
 
 
 def at_every_node(levels: Iterable[Mapping[Any, Scalar]], x0: Array) -> dict[Any, Array]:

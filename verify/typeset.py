@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sympy
 
-from .symbols import NOTATION, Expr
+from .symbols import NOTATION, Expr, Inner
 
 SIGNS = {
     "<=": ("≤", r"\le"),
@@ -45,6 +45,8 @@ def typeset(expr: Expr) -> Formula:
         return _power(*expr.args)
     if expr.func in ENCLOSURES:
         return typeset(expr.args[0]).within(*ENCLOSURES[expr.func])
+    if expr.func == Inner:
+        return _inner_product(*map(typeset, expr.args))
     if isinstance(expr, sympy.Piecewise):
         return _branches(expr)
     if isinstance(expr, sympy.And | sympy.Or):
@@ -78,6 +80,12 @@ def _relation(relation: Expr) -> Formula:
     return _joined(f" {text} ", f" {latex} ", typeset(relation.lhs), typeset(relation.rhs))
 
 
+def _inner_product(u: Formula, v: Formula) -> Formula:
+    if u == v:
+        return u.within("‖{}‖²", r"\left\|{}\right\|^2")
+    return _joined(", ", ", ", u, v).within("⟨{}⟩", r"\left\langle {}\right\rangle")
+
+
 def _branches(piecewise: Expr) -> Formula:
     texts, rows = [], []
     for value, condition in piecewise.args:
@@ -91,7 +99,8 @@ def _branches(piecewise: Expr) -> Formula:
 
 def _measured_rank(expr: Expr) -> int:
     known = (NOTATION[symbol] for symbol in expr.free_symbols if symbol in NOTATION)
-    return max((notation.rank for notation in known if notation.measured), default=-1)
+    rank = max((notation.rank for notation in known if notation.measured), default=-1)
+    return rank + len(NOTATION) if expr.has(Inner) else rank
 
 
 def _in_order(factors: Expr) -> list[Expr]:
@@ -107,11 +116,17 @@ def _is_negative(term: Expr) -> bool:
 
 
 def _sum(expr: Expr) -> Formula:
-    def key(term: Expr) -> tuple[int, bool, int, str]:
-        return _measured_rank(term), _is_negative(term), -len(term.free_symbols), str(term)
+    rising = expr.as_coeff_Add()[0] > 0  # as in 1 − p + p²
+
+    def key(term: Expr) -> tuple[int, int, int, int, str]:
+        symbols, denominator = len(term.free_symbols), len(sympy.denom(term).free_symbols)
+        size = sympy.count_ops(term.as_coeff_Mul()[1]) + symbols
+        order = (size, 0) if rising else (_is_negative(term), -symbols)
+        return _measured_rank(term), *order, denominator, str(term)
 
     terms = sorted(expr.args, key=key)
-    terms.insert(0, terms.pop(min(range(len(terms)), key=lambda i: _is_negative(terms[i]))))
+    if len(terms) == 2 and _is_negative(terms[0]):
+        terms.reverse()
     total = typeset(terms[0])
     for term in terms[1:]:
         if _is_negative(term):
@@ -166,7 +181,10 @@ def _product(expr: Expr) -> Formula:
 def _power(base: Expr, exponent: Expr) -> Formula:
     inner, raised = typeset(base), typeset(exponent).text
     if exponent == sympy.S.Half:
-        return Formula(f"√({inner.text})", rf"\sqrt{{{inner.latex}}}")
+        return Formula(
+            f"√{inner.text if len(inner.text) == 1 else _bracketed(inner).text}",
+            rf"\sqrt{{{inner.latex}}}",
+        )
     if not (base.is_Atom or base.is_Function) or inner.text.endswith("²") or _factor(base) != inner:
         inner = _bracketed(inner)
     latex = f"{inner.latex}^{{{raised if exponent.is_Rational else typeset(exponent).latex}}}"

@@ -6,9 +6,9 @@ from typing import Any
 from ...solvers.arrays import Array, Scalar, column, inner, squared_norm
 from ...solvers.loop import prox_step
 from ...solvers.problem import Problem
-from ..case import Case
+from ..case import Case, space
 from ..claim import Claim
-from ..strategies import POINT, STEP, cases
+from ..ranges import POINT, STEP
 from ..symbols import Delta, K, L, S, T, eta, m, mu, quantity, rho, sigma2, stage_gap
 from ..tree import at_every_node
 from . import prox
@@ -112,7 +112,7 @@ descent_sharp = Claim(
     title="The descent of a prox step with any estimate, with exact constants",
     assumes=(SMOOTH, CONVEX_PENALTY, "y⁺ = prox_ηg(y − ηv), for any v and any η > 0"),
     then=change <= -eta / 2 * decrease - (1 / (2 * eta) - L / 2) * stride + eta / 2 * error,
-    cases=(cases(dim=1, n=1, penalty=("none", "l1", "box"), **ANY_STEP), cases(**ANY_STEP)),
+    cases=(space(dim=1, n=1, penalty=("none", "l1", "box"), **ANY_STEP), space(**ANY_STEP)),
     measure=any_step,
     vectorized=True,
 )
@@ -167,8 +167,8 @@ pl_families = Claim(
     title="The problems on which the PL rates are tested have the μ that they state",
     assumes="P is taken at η = 1/L",
     then=mu * gap <= decrease / 2,
-    given=L > 0,
-    cases=[cases(family=family, y=POINT) for family in WITH_PL],
+    given=L > 0,  # a problem that is all penalty has no step 1/L
+    cases=[space(family=family, y=POINT) for family in WITH_PL],
     measure=pl_inequality,
     vectorized=True,
 )

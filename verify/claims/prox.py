@@ -8,10 +8,10 @@ from sympy import Abs, Eq
 from ...solvers.arrays import Array, column, inner, squared_norm
 from ...solvers.loop import prox_step as take_step
 from ...solvers.penalties import NoPenalty
-from ..case import Case
+from ..case import Case, space
 from ..claim import Claim
 from ..families import PENALTIES
-from ..strategies import POINT, STEP, Range, cases
+from ..ranges import POINT, STEP, Range
 from ..symbols import L, eta, quantity
 from .common import CONVEX_PENALTY, SMOOTH
 
@@ -93,7 +93,7 @@ stationarity = Claim(
     title="The gradient mapping vanishes at a minimiser, and is the gradient when g = 0",
     assumes=(SMOOTH, CONVEX_PENALTY, "G(y) = (y − prox_ηg(y − η∇f(y)))/η"),
     then=(Eq(at_minimiser, 0), Eq(unpenalised, gradient)),
-    cases=cases(family="planted", n=(1, 2), y=POINT, eta=STEP),
+    cases=space(family="planted", n=(1, 2), y=POINT, eta=STEP),
     measure=mappings,
     vectorized=True,
     notes=(
@@ -110,7 +110,7 @@ stationarity_printed = replace(
     title="With prox_g in place of prox_ηg, G does not vanish at a minimiser",
     assumes=(SMOOTH, CONVEX_PENALTY, "G(y) = (y − prox_g(y − η∇f(y)))/η"),
     then=Eq(at_minimiser, 0),
-    cases=cases(family="planted", n=1, penalty=("l1", "elastic-net"), eta=STEP),
+    cases=space(family="planted", n=1, penalty=("l1", "elastic-net"), eta=STEP),
     measure=printed_mapping,
     notes=(),
     corrected_by="stationarity",
@@ -129,7 +129,7 @@ prox_step = Claim(
     title="One prox step along any direction, against any point",
     assumes=(SMOOTH, CONVEX_PENALTY, "y₁ = prox_ηg(y − ηd), and g(z) is finite"),
     then=step_bound(L / 2),
-    cases=(cases(dim=1, n=1, penalty=("none", "l1", "box"), **STEPS), cases(**STEPS)),
+    cases=(space(dim=1, n=1, penalty=("none", "l1", "box"), **STEPS), space(**STEPS)),
     measure=one_step,
     vectorized=True,
 )
@@ -147,7 +147,7 @@ prox_three_point = Claim(
     title="The three-point property of a prox",
     assumes=(CONVEX_PENALTY, "y₁ = prox_ηg(y), and g(z) is finite"),
     then=g_rise + moved / (2 * eta) <= reach / (2 * eta) - missed / (2 * eta),
-    cases=[cases(family=None, n=None, penalty=g, y=POINT, z=POINT, eta=STEP) for g in PENALTIES],
+    cases=[space(family=None, n=None, penalty=g, y=POINT, z=POINT, eta=STEP) for g in PENALTIES],
     measure=three_points,
     vectorized=True,
 )
@@ -156,7 +156,7 @@ prox_three_point_printed = replace(
     name="prox-three-point-printed",
     title="The three-point property fails if g is merely lower semicontinuous",
     assumes=("g is lower semicontinuous", "y₁ = prox_ηg(y)"),
-    cases=cases(family=None, n=None, penalty=None, c=Range(0, 2), y=POINT, z=POINT, eta=STEP),
+    cases=space(family=None, n=None, penalty=None, c=Range(0, 2), y=POINT, z=POINT, eta=STEP),
     measure=concave_three_points,
     corrected_by="prox-three-point",
 )
@@ -167,7 +167,7 @@ smoothness_bounds = Claim(
     title="A smooth function stays within two parabolas",
     assumes=SMOOTH,
     then=Abs(f_rise - slope, evaluate=False) <= L * moved / 2,
-    cases=cases(penalty="none", y=POINT, y1=POINT),
+    cases=space(penalty="none", y=POINT, y1=POINT),
     measure=two_points,
     vectorized=True,
 )

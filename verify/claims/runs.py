@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ..strategies import POINT, Range, cases
+from ..case import space
+from ..ranges import POINT, Range
 
 Shapes = Sequence[Mapping[str, Any]]
 
@@ -23,14 +24,14 @@ def shapes(names: str, *rows: Sequence[Any]) -> Shapes:
 def trees(method: str, sizes: Shapes, **parts: Any) -> Any:
     """Every path of a few steps, on any problem."""
     defaults = {"sampling": BOTH_SAMPLINGS, "dim": (1, 2, 1, 3), "y0": POINT, "rho": RHO}
-    return cases(sizes, method=method, engine="tree", **(defaults | parts))
+    return space(sizes, method=method, engine="tree", **(defaults | parts))
 
 
 def recursions(method: str, sizes: Shapes, **parts: Any) -> Any:
     """Exact expectations on quadratics with two kinds of component, and `copies` of each."""
     defaults = {"sampling": BOTH_SAMPLINGS, "dim": (1, 2), "y0": POINT, "rho": RHO_OF_LONG_RUNS}
     fixed = {"n": 2, "family": "planted", "penalty": "none"}
-    return cases(sizes, method=method, engine="moments", **(defaults | fixed | parts))
+    return space(sizes, method=method, engine="moments", **(defaults | fixed | parts))
 
 
 def samples(method: str, sizes: Shapes, **parts: Any) -> Any:
@@ -42,4 +43,4 @@ def samples(method: str, sizes: Shapes, **parts: Any) -> Any:
         "paths": 16,
         "seed": 0,
     }
-    return cases(sizes, method=method, engine="sampled", **(defaults | fixed | parts))
+    return space(sizes, method=method, engine="sampled", **(defaults | fixed | parts))

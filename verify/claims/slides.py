@@ -6,14 +6,14 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from sympy import Max
+from sympy import Max, Mul, Rational
 
 from ...solvers.arrays import column, inner, squared_norm
 from ...solvers.methods.dynamic import GeometricBatches
 from ..betting import Samples
-from ..case import Case
+from ..case import Case, space
 from ..claim import Claim
-from ..strategies import POINT, Range, cases
+from ..ranges import POINT, Range
 from ..symbols import C, Delta, L, T, beta, lam, m, parameter, quantity, theta
 from .common import (
     FRESH_BATCHES,
@@ -96,7 +96,7 @@ gradient_gap_bounds = Claim(
     title="The gap and the squared gradient bound each other",
     assumes=STRONGLY_CONVEX,
     then=(lam / (2 * L**2) * exact <= gap, gap <= exact / lam),
-    cases=cases(w=POINT, n=1, **CONVEX),
+    cases=space(w=POINT, n=1, **CONVEX),
     measure=gap_and_gradient,
     vectorized=True,
     notes="The sharp constants are 1/2L and 1/2λ.",
@@ -121,7 +121,7 @@ norm_test_bounds = Claim(
         exact_length <= (1 + theta) * length,
         (1 - theta**2) * sampled + exact <= 2 * agreement,
     ),
-    cases=cases(w=POINT, error=RELATIVE_ERROR, **TESTED),
+    cases=space(w=POINT, error=RELATIVE_ERROR, **TESTED),
     measure=inexact_step,
     vectorized=True,
 )
@@ -138,7 +138,7 @@ norm_test_rate = replace(
     title="Steps that pass the norm test converge linearly",
     assumes=(STRONGLY_CONVEX, "w⁺ = w − (1 − θ)g/L"),
     then=next_gap <= (1 - beta * lam / L) * gap,
-    where={beta: (1 - theta) / 2},
+    where={beta: Mul(1 - theta, Rational(1, 2), evaluate=False)},
 )
 
 ONE = Fraction(1)

@@ -8,9 +8,9 @@ import numpy as np
 from sympy import Eq
 
 from ...solvers.arrays import Array, column, inner, mean_row, squared_norm
-from ..case import Case
+from ..case import Case, space
 from ..claim import Claim
-from ..strategies import POINT, STEP, Range, cases
+from ..ranges import POINT, STEP, Range
 from ..symbols import eta, parameter, quantity
 
 r = parameter("r", "r", "r", "the number of terms", "count")
@@ -25,7 +25,7 @@ aa = quantity("aa", "‖a‖²", r"\left\|a\right\|^2")
 bb = quantity("bb", "‖b‖²", r"\left\|b\right\|^2")
 
 NO_PROBLEM: dict[str, Any] = {"family": None, "penalty": None, "n": None}
-VARIABLES = cases(
+VARIABLES = space(
     terms=(2, 1, 3, 4),
     outcomes=(1, 2, 3),
     z=Range(-2, 2, ("terms", "outcomes", "dim"), scalable=True),
@@ -84,7 +84,7 @@ young_step = Claim(
     title="Young's inequality on the cross term of Theorem 1's proof",
     assumes="a = y⁺ − ȳ and b = ∇f(y) − v are any vectors",
     then=ab <= aa / (2 * eta) + eta * bb / 2,
-    cases=cases(eta=STEP, **PAIRS),
+    cases=space(eta=STEP, **PAIRS),
     measure=products,
     vectorized=True,
 )
@@ -102,7 +102,7 @@ lyapunov_split = Claim(
     title="Splitting the distance to the snapshot in Theorem 1's proof",
     assumes="a = y⁺ − y and b = y − s are any vectors",
     then=both <= (1 + 1 / split) * aa + (1 + split) * bb,
-    cases=cases(split=STEP, **PAIRS),
+    cases=space(split=STEP, **PAIRS),
     measure=products,
     vectorized=True,
 )

@@ -1,0 +1,107 @@
+"""From results to one document. Their shape is checked here, before anything is drawn."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from ..solvers.errors import BadInput
+from ..verify.results import FORMAT, Results
+from .document import Answer, Chapter, Column, Document, Link, Paragraph, Section, Table
+from .kinds import catalogue, replay, studies, verify
+from .words import Saved
+
+KINDS: dict[str, tuple[type[Saved], Callable[[Any, str], Chapter]]] = {
+    "verify": (verify.Verification, verify.chapter),
+    "claims": (catalogue.Catalogue, catalogue.chapter),
+    "replay": (replay.Replay, replay.chapter),
+    "studies": (studies.Studies, studies.chapter),
+}
+MOST_RESULTS = 200
+
+
+class Header(msgspec.Struct):
+    format: int
+    kind: str
+
+
+class Bundle(Saved):
+    results: list[dict[str, Any]]
+
+
+def assemble(named: Sequence[tuple[str, Results]]) -> Document:
+    """Each of the results comes with the name by which an error calls it."""
+    read: list[tuple[Saved, Chapter]] = []
+    for name, results in named:
+        try:
+            for saved in _checked(name, _printable(results)):
+                if len(read) == MOST_RESULTS:
+                    raise BadInput(f"one report takes at most {MOST_RESULTS} results")
+                prefix = f"r{len(read) + 1}-" if read else ""
+                read.append((saved, KINDS[saved.kind][1](saved, prefix)))
+        except BadInput:
+            raise
+        except (msgspec.ValidationError, ValueError, ArithmeticError, RecursionError) as error:
+            raise BadInput(f"{name} is damaged: {error}") from error
+    if not read:
+        raise BadInput("there are no results to draw")
+
+    chapters = [chapter for _, chapter in read]
+    sections = [section for chapter in chapters for section in chapter.sections]
+    sections += [section for chapter in chapters for section in chapter.appendices]
+    answers = [_answer(each, linked=each is not chapters[0]) for each in chapters if each.answer]
+    return Document(chapters[0].title, _subtitle(read[0][0]), answers, [*sections, _origin(read)])
+
+
+def _checked(name: str, results: Any, outermost: bool = True) -> Iterator[Saved]:
+    header = msgspec.convert(results, Header)
+    if header.format != FORMAT:
+        raise BadInput(f"{name} has format {header.format}; this proxlemma reads format {FORMAT}")
+    if header.kind == "report" and outermost:
+        for part in msgspec.convert(results, Bundle).results:
+            yield from _checked(name, part, outermost=False)
+    elif header.kind in KINDS:
+        yield msgspec.convert(results, KINDS[header.kind][0])
+    else:
+        raise BadInput(f"{name} is of kind {header.kind[:60]!r}, which this proxlemma cannot draw")
+
+
+def _printable(value: Any) -> Any:
+    """With control characters spelt out, since neither format can hold them."""
+    if isinstance(value, dict):
+        return {_printable(key): _printable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(each) for each in value]
+    if isinstance(value, str) and not value.isprintable():
+        return "".join(c if c.isprintable() or c in "\n\xa0" else ascii(c)[1:-1] for c in value)
+    return value
+
+
+def _answer(chapter: Chapter, linked: bool) -> Answer:
+    assert chapter.answer
+    if not linked:
+        return chapter.answer
+    first = chapter.sections[0]
+    return Answer([Link(first.anchor, first.title), ": ", chapter.answer.text], chapter.answer.tone)
+
+
+def _subtitle(saved: Saved) -> str:
+    effort = getattr(saved, "effort", None)
+    parts = [f"proxlemma {saved.versions.get('proxlemma', '')}".strip()]
+    parts += [f"seed {saved.seed}"] * (saved.seed is not None) + [f"{effort} effort"] * bool(effort)
+    return " · ".join(parts)
+
+
+def _origin(read: Sequence[tuple[Saved, Chapter]]) -> Section:
+    rows = [
+        [
+            Link(chapter.sections[0].anchor, saved.kind),
+            "–" if saved.seed is None else str(saved.seed),
+            getattr(saved, "effort", "–"),
+            ", ".join(f"{name} {version}" for name, version in saved.versions.items()),
+        ]
+        for saved, chapter in read
+    ]
+    columns = [Column("results"), Column("seed"), Column("effort"), Column("versions", wide=True)]
+    note = Paragraph("The seed and the effort fix a run, whatever the number of cores.", small=True)
+    return Section("versions", "Versions, seed and effort", [Table(columns, rows), note])

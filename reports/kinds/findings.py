@@ -1,0 +1,152 @@
+"""One finding: the statement, the verdict and its evidence, and any witness worked through."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from ...verify.describe import short
+from ..document import (
+    Block,
+    Code,
+    Inline,
+    Items,
+    Panel,
+    Panels,
+    Paragraph,
+    Section,
+    Styled,
+    facts,
+    joined,
+    lines,
+)
+from ..formulas import Formula
+from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence
+from .catalogue import Row, Stated, links
+
+# The exponent is short, so that no stored number takes long to read.
+Stored = Annotated[
+    str, Meta(pattern=r"^[-+]?\d+(/\d*[1-9]\d*|(\.\d*)?([eE][-+]?\d{1,3})?)$", max_length=8000)
+]
+ENGINES = {
+    "direct": "evaluated directly",
+    "tree": "over every path of the sample tree",
+    "moments": "by the exact moment recursion",
+    "sampled": "by sampling, which can refute but never confirm",
+}
+
+
+class Value(Formula):
+    value: Stored
+
+
+class Witness(Struct):
+    lhs: Stored
+    rhs: Stored
+    exact: bool
+    confirmation: str
+    violates: Formula
+    instance: list[str]
+    values: list[Value]
+
+
+class Step(Formula):
+    name: str
+
+
+class Proof(Struct):
+    steps: list[Step]
+    givens: list[str]
+
+
+class Tally(Struct):
+    cases: Count
+    n: Count | None = None
+    n_steps: Count | None = None
+
+
+class Finding(Stated):
+    verdict: Literal["proved", "held", "refuted", "inconclusive"]
+    expected: bool
+    reason: str
+    cases: Count
+    tightness: Real | None
+    witness: Witness | None
+    engines: dict[str, Tally]
+    proof: Proof | None
+
+    def tightness_text(self) -> str:
+        if self.tightness is not None and self.tightness < 1e4:
+            return f"{self.tightness:.4f}"
+        return number(self.tightness, 3)
+
+
+def section(finding: Finding, others: dict[str, Finding], again: Code, prefix: str) -> Section:
+    statement, correction = finding.statement, finding.statement.corrected_by
+    errata = [name for name, each in others.items() if each.statement.corrected_by == finding.claim]
+    blocks: list[Block] = []
+    if correction in others:
+        blocks.append(_side_by_side(finding, others[correction], prefix))
+        opening = []
+    else:
+        opening = [
+            *statement.rows(),
+            statement.glossary(),
+            links("Corrected by", [correction], prefix),
+        ]
+    rows = facts(
+        *opening,
+        *(_worked(finding.witness) if finding.witness else []),
+        ("Evidence", _evidence(finding)),
+        *(_proof(finding.proof) if finding.proof else []),
+        links("Errata", errata, prefix),
+        statement.remarks(),
+        ("Reproduce", [again]),
+    )
+    badges = [badge(finding.verdict), *[badge("unexpected")] * (not finding.expected)]
+    return finding.section(prefix, [*blocks, rows], *badges)
+
+
+def _side_by_side(erratum: Finding, correction: Finding, prefix: str) -> Panels:
+    printed, corrected = (facts(*each.statement.rows()) for each in (erratum, correction))
+    title = ["Corrected: ", claim_link(correction.claim, prefix), " ", badge(correction.verdict)]
+    tone = badge(correction.verdict).tone
+    return Panels(
+        [Panel("As printed in our copy", "bad", [printed]), Panel(title, tone, [corrected])]
+    )
+
+
+def _worked(witness: Witness) -> list[Row]:
+    lhs, rhs = short(witness.lhs), short(witness.rhs)
+    if lhs == rhs:
+        lhs, rhs = witness.lhs, witness.rhs
+    values: list[Inline] = [
+        [each.math(), f"\xa0=\xa0{short(each.value)}"] for each in witness.values
+    ]
+    found = Styled("strong", f"{lhs} {'=' if lhs == rhs else '>'} {rhs}")
+    return [
+        ("Witness", lines(witness.instance)),
+        ("There", [Paragraph(joined(",\u2002 ", values))] if values else []),
+        ("Fails", [Paragraph([witness.violates.math(), ", since ", found, "."])]),
+    ]
+
+
+def _evidence(finding: Finding) -> list[Block]:
+    verdict = sentence(finding.reason)
+    if finding.tightness is not None:
+        verdict += f" Tightness {finding.tightness_text()}."
+    engines = "; ".join(_engine(*each) for each in finding.engines.items())
+    return [Paragraph(verdict), *[Paragraph(f"Searched: {engines}.", small=True)] * bool(engines)]
+
+
+def _engine(name: str, tally: Tally) -> str:
+    sizes = [f"{k}\xa0=\xa0{v:,}" for k, v in (("n", tally.n), ("T", tally.n_steps)) if v]
+    largest = f" (up to {', '.join(sizes)})" if sizes else ""
+    return f"{counted(tally.cases, 'case')} {ENGINES.get(name, name)}{largest}"
+
+
+def _proof(proof: Proof) -> list[Row]:
+    steps: list[Inline] = [[prose(step.name), ":\u2002", step.math()] for step in proof.steps]
+    return [
+        ("Proof", [Items(steps, "number")] if steps else []),
+        ("Taken as given", lines([prose(each) for each in proof.givens], "bullet")),
+    ]

@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..arrays import Array
-from ..penalties import ball_scale
 from .estimates import Memory, Model, look_ahead, weigh
-from .primitives import add_row, dot, helper, kernel, prox_at
+from .primitives import add_row, dot, helper, kernel, prox_at, scale_into_ball
 from .support import Terms
 
 
@@ -39,8 +38,9 @@ def _prox(terms: Terms, x: Array, mean: Array, step: float) -> None:
     for k in range(len(x)):
         x[k] = prox_at(terms, k, x[k] - step * mean[k], step)
         squared_length += x[k] * x[k]
-    if terms.radius**2 < squared_length:
-        _scale(x, ball_scale(np.sqrt(squared_length), terms.radius))
+    scale = scale_into_ball(terms, squared_length)
+    if scale != 1:
+        _scale(x, scale)
 
 
 @helper

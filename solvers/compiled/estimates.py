@@ -8,8 +8,11 @@ A kernel takes a step for each row of `draws`, which holds I and then, if it is 
 
 from typing import Any, NamedTuple
 
+import numpy as np
+from numba import types
+
 from ..arrays import Array
-from .primitives import add_row, dot, helper, kernel, prefetch, prefetch_row, slope
+from .primitives import add_row, by_type, dot, helper, kernel, prefetch, prefetch_row, slope
 
 AHEAD = 2
 
@@ -31,12 +34,32 @@ class Memory(NamedTuple):
 @kernel
 def fill(model: Model, memory: Memory, x: Array) -> None:
     """Set the table to the slopes at x, and its mean."""
-    X, y, loss, _ = model
-    table, mean = memory.table, memory.mean
-    mean[:] = 0
-    for i in range(len(y)):
-        table[i] = slope(loss, dot(X, i, x), y[i])
-        add_row(X, i, table[i] / len(y), mean)
+    memory.mean[:] = 0
+    _fill(model.X, model.y, model.loss, x, memory.table, memory.mean)
+
+
+@by_type
+def _fill(X: Any, y: Any, loss: Any, x: Any, table: Any, mean: Any) -> Any:
+    def sparse(X: Any, y: Any, loss: Any, x: Any, table: Any, mean: Any) -> None:
+        # Apart, each loop has one vector to keep in the cache, and its rows overlap.
+        for i in range(len(y)):
+            table[i] = dot(X, np.uint64(i), x)
+        for i in range(len(y)):
+            table[i] = slope(loss, table[i], y[i])
+        for i in range(len(y)):
+            add_row(X, np.uint64(i), table[i] * (1 / len(y)), mean)
+
+    def dense(X: Any, y: Any, loss: Any, x: Any, table: Any, mean: Any) -> None:
+        # The data is read once. A row is added a little later, so nothing waits for its slope.
+        for i in range(len(y) + AHEAD):
+            new, old = min(i, len(y) - 1), max(i - AHEAD, 0)
+            margin, factor = 0.0, table[old] * (1 / len(y)) if i >= AHEAD else 0.0
+            for k in range(len(x)):
+                margin += X[new, k] * x[k]
+                mean[k] += factor * X[old, k]
+            table[new] = slope(loss, margin, y[new])
+
+    return dense if isinstance(X, types.Array) else sparse
 
 
 @helper

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..penalties import clip, shrink
+from ..penalties import shrink
 from .estimates import Memory, Model, look_ahead, weigh
-from .primitives import at, entry, helper, kernel, prox_at, span
+from .primitives import at, entry, helper, kernel, prefetch, prox_at, span, within_bounds
 from .support import Terms
 
 X_, MEAN, TIME = range(3)  # what is kept of a coordinate, side by side for one memory access
+SLOTS = 4
 TABULATED = 4096
 
 
@@ -27,7 +28,7 @@ def lazy_steps(
     """Needs x within the bounds, and step·ridge < 1."""
     X, width, kept = model.X, draws.shape[1], 1 - step * model.ridge
     push, shift = np.empty(width), np.empty(width)
-    state = np.zeros((len(x), 3))
+    state = np.zeros((len(x), SLOTS))
     for k in range(len(x)):
         state[k, X_], state[k, MEAN] = x[k], memory.mean[k]
     idle = (terms, step, model.ridge, _tabulate(terms, step, model.ridge, len(draws)))
@@ -39,6 +40,7 @@ def lazy_steps(
                 k, value = entry(X, i, position)
                 margin += value * _catch_up(idle, state, k, t)
             push[b] = margin
+        _prefetch_state(X, draws[min(t + 1, len(draws) - 1), 0], state)
         weigh(model, memory, draws, t, push, shift)
         if width == 1:
             _step_on_row(X, draws[t, 0], push[0], shift[0], terms, state, step, kept)
@@ -46,6 +48,12 @@ def lazy_steps(
             _step_on_batch(X, draws, t, push, shift, terms, state, step, kept)
     for k in range(len(x)):
         x[k], memory.mean[k] = _catch_up(idle, state, k, len(draws)), state[k, MEAN]
+
+
+@helper
+def _prefetch_state(X: Any, i: int, state: Array) -> None:
+    for position in span(X, i):
+        prefetch(state, SLOTS * entry(X, i, position)[0])
 
 
 @helper
@@ -95,10 +103,10 @@ def _catch_up(idle: Any, state: Array, k: int, t: int) -> Any:
     kept, length = _repeated(idle, k, count)
     moved = shrink(kept * x - length * mean, length * l1)
     side = math.copysign(1.0, x)
-    # One test, seldom true: x is not zero, is driven through zero, and gets there.
+    # There is a kink, x is off it, is driven through it, and gets there: one test, seldom true.
     if min(l1, abs(x), side * mean - l1, length * (side * mean + l1) - kept * abs(x)) > 0:
         moved = side * _through_zero(idle, k, abs(x), side * mean, count)
-    moved = clip(moved, at(terms.lower, k), at(terms.upper, k))
+    moved = within_bounds(terms, k, moved)
     state[k, X_], state[k, TIME] = moved, t
     return moved
 
@@ -106,11 +114,13 @@ def _catch_up(idle: Any, state: Array, k: int, t: int) -> Any:
 @helper
 def _through_zero(idle: Any, k: int, x: float, mean: float, count: int) -> Any:
     """The repeats from x > 0 when mean > l1: to the last positive point, one step, the rest."""
-    l1, before, after = at(idle[0].l1, k), 0, count
-    while after - before > 1:
-        middle = (before + after) // 2
-        kept, length = _repeated(idle, k, middle)
-        before, after = (middle, after) if kept * x > length * (mean + l1) else (before, middle)
+    terms, step, ridge, _ = idle
+    l1, l2 = at(terms.l1, k), at(terms.l2, k)
+    time = x / (mean + l1)
+    steps = (
+        time / step if ridge + l2 == 0 else math.log1p((ridge + l2) * time) / _rate(step, ridge, l2)
+    )
+    before = int(min(steps, count - 1))
     for repeats in (before, 1, count - before - 1):
         kept, length = _repeated(idle, k, repeats)
         x = shrink(kept * x - length * mean, length * l1)
@@ -131,13 +141,19 @@ def _repeated(idle: Any, k: int, count: int) -> tuple[float, float]:
 
 @helper
 def _compounded(count: int, step: float, ridge: float, l2: float) -> tuple[float, float]:
-    exponent = count * (math.log1p(-step * ridge) - math.log1p(step * l2))
+    exponent = -count * _rate(step, ridge, l2)
     return math.exp(exponent), -math.expm1(exponent) / (ridge + l2)
+
+
+@helper
+def _rate(step: float, ridge: float, l2: float) -> float:
+    """One step shrinks x by the factor e^−rate."""
+    return math.log1p(step * l2) - math.log1p(-step * ridge)
 
 
 @kernel
 def _tabulate(terms: Terms, step: float, ridge: float, most: int) -> Array:
-    shared = isinstance(terms.l2, float) and ridge + at(terms.l2, 0) > 0
+    shared = (terms.l2 is None or isinstance(terms.l2, float)) and ridge + at(terms.l2, 0) > 0
     table = np.empty((min(most, TABULATED) if shared else 0, 2))
     for count in range(len(table)):
         table[count, 0], table[count, 1] = _compounded(count, step, ridge, at(terms.l2, 0))

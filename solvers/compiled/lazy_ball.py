@@ -38,6 +38,7 @@ def lazy_ball_steps(
         sums = _enter(state, k, clock, lower, sums)
         if 0 <= state[k, RESTS_AT] < np.inf:
             heappush(heap, (state[k, RESTS_AT], k))
+    most = sums[2]  # the rounding error of a sum is set by the largest value it has had
     for t in range(len(draws)):
         for b in range(width):
             look_ahead(model, memory, draws, t, b)
@@ -59,9 +60,13 @@ def lazy_ball_steps(
             time, k = heappop(heap)
             if state[k, RESTS_AT] == time:  # otherwise a later step has moved it
                 sums = _leave(state, k, sums)
-        drift = clock * clock * sums[2]
-        length = scale * np.sqrt(maximum(sums[0] - 2 * clock * sums[1] + drift, 0.0))
-        precise = scale**2 * drift < MOST_CANCELLATION * maximum(length, terms.radius) ** 2
+        most = max(most, sums[2])
+        length = scale * np.sqrt(
+            maximum(sums[0] - 2 * clock * sums[1] + clock * clock * sums[2], 0.0)
+        )
+        precise = (scale * clock) ** 2 * most < MOST_CANCELLATION * maximum(
+            length, terms.radius
+        ) ** 2
         scale *= ball_scale(length, terms.radius)
         if not (precise and scale > SMALLEST_SCALE and len(heap) < 4 * len(x)):
             break

@@ -1,5 +1,6 @@
 """What the kernels are made of: the reference's scalar formulas, and rows of either kind."""
 
+import math
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -18,8 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
 # Without reference counts, which would cost more than a short row does.
 HELPER = {**OPTIONS, "forceinline": True, "_nrt": False}
-CACHE_LINE = 64
-MOST_PREFETCHED = 1024
+LINE = 8  # floats in a cache line
+MOST_PREFETCHED = 128
 
 
 def kernel(function: Function) -> Function:
@@ -67,14 +68,34 @@ def slope(loss: int, t: float, y: float) -> Any:
 
 @by_type
 def at(term: Any, k: Any) -> Any:
-    """A penalty's term at coordinate k."""
+    """A penalty's term at coordinate k; 0 if it has none."""
+    if isinstance(term, types.NoneType):
+        return lambda term, k: 0.0
     return (lambda term, k: term[k]) if isinstance(term, types.Array) else (lambda term, k: term)
 
 
 @helper
+def within_bounds(terms: Any, k: Any, v: float) -> Any:
+    if terms.lower is not None:
+        v = arrays.maximum(v, at(terms.lower, k))
+    return v if terms.upper is None else arrays.minimum(v, at(terms.upper, k))
+
+
+@helper
 def prox_at(terms: Any, k: Any, v: float, step: float) -> Any:
-    shrunk = penalties.elastic(v, step, at(terms.l1, k), at(terms.l2, k))
-    return penalties.clip(shrunk, at(terms.lower, k), at(terms.upper, k))
+    """The prox of all but the ball, at coordinate k."""
+    if terms.l2 is not None:
+        v = penalties.elastic(v, step, at(terms.l1, k), at(terms.l2, k))
+    elif terms.l1 is not None:
+        v = penalties.shrink(v, step * at(terms.l1, k))
+    return within_bounds(terms, k, v)
+
+
+@helper
+def scale_into_ball(terms: Any, squared_length: float) -> Any:
+    if terms.radius is None:
+        return 1.0
+    return penalties.ball_scale(math.sqrt(squared_length), at(terms.radius, 0))
 
 
 class SparseRows(NamedTuple):
@@ -130,12 +151,9 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @helper
-def prefetch(array: Array, start: int, count: int = 1) -> None:
-    """Ask for these items of `array` ahead of their use. It changes no result."""
-    first = types.intp(array.ctypes.data) + types.intp(start) * array.itemsize
-    size = min(types.intp(count) * array.itemsize, MOST_PREFETCHED)
-    for address in range(first & -CACHE_LINE, first + size, CACHE_LINE):
-        _prefetch(address)
+def prefetch(array: Array, position: Any) -> None:
+    """Ask for an item ahead of its use. This reads nothing, so it may lie beyond the array."""
+    _prefetch(types.intp(array.ctypes.data) + types.intp(position) * array.itemsize)
 
 
 @by_type
@@ -143,12 +161,18 @@ def prefetch_row(X: Any, i: Any, later: Any) -> Any:
     """Row i, and where to find the row `later`."""
 
     def sparse(X: Any, i: Any, later: Any) -> None:
-        count = X.starts[i + types.uint64(1)] - X.starts[i]
-        prefetch(X.values, X.starts[i], count)
-        prefetch(X.columns, X.starts[i], count)
+        first, end = types.intp(X.starts[i]), types.intp(X.starts[i + types.uint64(1)])
         prefetch(X.starts, later)
+        for position in range(first, first + 3 * LINE, LINE):  # short rows need no test
+            prefetch(X.values, position)
+            prefetch(X.columns, position)
+        if end > first + 2 * LINE:
+            for position in range(first + 3 * LINE, min(end + LINE, first + MOST_PREFETCHED), LINE):
+                prefetch(X.values, position)
+                prefetch(X.columns, position)
 
     def dense(X: Any, i: Any, later: Any) -> None:
-        prefetch(X, types.intp(i) * X.shape[1], X.shape[1])
+        for position in range(0, min(X.shape[1] + LINE, MOST_PREFETCHED), LINE):
+            prefetch(X, types.intp(i) * X.shape[1] + position)
 
     return dense if isinstance(X, types.Array) else sparse

@@ -1,6 +1,5 @@
 """A compiled run: the general loop's draws, handed to a kernel a piece at a time."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +20,7 @@ from .estimates import Memory, Model, fill
 from .lazy import lazy_steps
 from .lazy_ball import lazy_ball_steps
 from .primitives import SparseRows
+from .single import single_steps
 from .support import Terms, terms_of
 
 WIDE = 25  # features per non-zero of a step, from which lazy updates are the faster
@@ -66,20 +66,17 @@ class CompiledRun:
     def advance(self, limit: int) -> None:
         """Take one piece of steps, to step `limit` at most."""
         n, t, estimator = self.problem.n, self.t, self.estimator
-        ends = [limit, t + self.piece]
+        count, fills = min(limit - t, self.piece), self.memory.refreshes and t == 0
         if self.decay:
-            ends.append(t + n - t % n)
+            count = min(count, n - t % n)
         if isinstance(estimator, SVRG):
-            ends.append(t + estimator.epoch_length - t % estimator.epoch_length)
-        if (
-            t % estimator.epoch_length == 0
-            if isinstance(estimator, SVRG)
-            else (t == 0 and self.memory.refreshes)
-        ):
+            into_epoch = t % estimator.epoch_length
+            count, fills = min(count, estimator.epoch_length - into_epoch), into_epoch == 0
+        if fills:
             fill(self.model, self.memory, self.x)
             self.gradient_calls += n
-        count = min(ends) - t
-        draws = np.hstack([stream.take(count) for stream in self.streams]).view(np.uint64)
+        sets = [stream.take(count) for stream in self.streams]
+        draws = (np.hstack(sets) if len(sets) > 1 else sets[0]).view(np.uint64)
         step = decayed(self.step_size, self.decay, t, n)
         while len(draws):
             draws = draws[self._steps(step, draws) :]
@@ -91,14 +88,17 @@ class CompiledRun:
         """Take the first of these steps, or more, and say how many."""
         terms, x = self.terms, self.x
         common = (self.model, self.memory, terms, x, step)
-        if self.lazy and (np.any(x < terms.lower) or np.any(x > terms.upper)):
+        if self.lazy and self.t == 0 and not _within_bounds(terms, x):
             draws = draws[:1]  # x0 may lie outside the bounds, and one step brings it in
-        elif self.lazy and terms.radius < math.inf:
+        elif self.lazy and terms.radius is not None:
             return lazy_ball_steps(*common, draws)
         elif self.lazy:
             lazy_steps(*common, draws)
             return len(draws)
-        eager_steps(*common, draws, self.anchors)
+        if self.width == 1 and not self.anchors.size:
+            single_steps(*common, draws)
+        else:
+            eager_steps(*common, draws, self.anchors)
         return len(draws)
 
 
@@ -115,7 +115,12 @@ class _Stream:
             count, self.unread = count - len(self.unread), next(self.blocks)
         pieces.append(self.unread[:count])
         self.unread = self.unread[count:]
-        return np.concatenate(pieces)
+        return np.concatenate(pieces) if len(pieces) > 1 else np.ascontiguousarray(pieces[0])
+
+
+def _within_bounds(terms: Terms, x: Array) -> bool:
+    below = terms.lower is not None and np.any(x < terms.lower)
+    return not (below or (terms.upper is not None and np.any(x > terms.upper)))
 
 
 def _frozen(array: Array) -> Array:

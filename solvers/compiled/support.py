@@ -28,32 +28,33 @@ from ..problem import Problem
 class Terms(NamedTuple):
     """g = l1·‖x‖₁ + l2·‖x‖²/2 on lower ≤ x ≤ upper, ‖x‖ ≤ radius.
 
-    The first four are all numbers, or all arrays with one number per coordinate.
+    A term is a number, an array over the coordinates, or None, which compiles to no work at all.
+    Each pattern of these is a kernel to compile, so `terms_of` gives only four.
     """
 
-    l1: Scalar = 0.0
-    l2: Scalar = 0.0
-    lower: Scalar = -math.inf
-    upper: Scalar = math.inf
-    radius: float = math.inf
+    l1: Scalar = None
+    l2: Scalar = None
+    lower: Scalar = None
+    upper: Scalar = None
+    radius: Scalar = None
 
 
 def terms_of(penalty: Penalty, dim: int) -> Terms | None:
     # Types are matched exactly, here and below, because a subclass may change any formula.
-    if type(penalty) not in (
-        *(NoPenalty, L1, ElasticNet, Box, L1Box, NonNegative),
-        *(Ball, NonNegativeBall),
-    ):
+    kind = type(penalty)
+    if kind not in (NoPenalty, L1, ElasticNet, Box, L1Box, NonNegative, Ball, NonNegativeBall):
         return None
-    given = {"l1" if name == "weight" else name: value for name, value in vars(penalty).items()}
-    if isinstance(penalty, NonNegative | NonNegativeBall):
-        given["lower"] = 0
-    *separable, radius = (np.asarray(value, dtype=float) for value in Terms(**given))
-    if radius.size > 1:
-        return None
-    if any(value.size > 1 for value in separable):
-        return Terms._make([*(np.full(dim, value) for value in separable), radius.item()])
-    return Terms._make(value.item() for value in (*separable, radius))
+    given = {name: np.asarray(value, dtype=float) for name, value in vars(penalty).items()}
+    l1 = given.get("weight", given.get("l1", 0))
+    lower = given.get("lower", 0 if kind in (NonNegative, NonNegativeBall) else -math.inf)
+    if (radius := given.get("radius")) is not None:
+        return Terms(lower=float(lower), radius=radius.item()) if radius.size == 1 else None
+    terms = [
+        np.asarray(t, float) for t in (l1, given.get("l2", 0), lower, given.get("upper", math.inf))
+    ]
+    if any(term.size > 1 for term in terms):
+        return Terms(*(np.full(dim, term) for term in terms))
+    return Terms(*(term.item() for term in terms[: 1 if kind in (NoPenalty, L1) else None]))
 
 
 def has_kernel(problem: Problem, estimator: Estimator, x: Array) -> bool:

@@ -3,6 +3,7 @@ from .claim import Claim as Claim
 from .claims import CATALOGUE as CATALOGUE
 from .estimators import assert_estimator as assert_estimator
 from .estimators import check_estimator as check_estimator
+from .experiment import run_experiment as run_experiment
 from .finding import Finding as Finding
 from .parameters.check import check_parameters as check_parameters
 from .parameters.region import admissible_region as admissible_region

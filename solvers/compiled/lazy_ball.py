@@ -28,7 +28,7 @@ Sums = tuple[float, float, float]  # of base², base·mean and mean²
 def lazy_ball_steps(
     model: Model, memory: Memory, terms: Terms, x: Array, step: float, draws: Array
 ) -> int:
-    """Needs x ≥ lower and step·ridge < 1. Stops before precision is lost; returns the steps taken."""
+    """Needs x ≥ lower and step·ridge < 1. Returns the steps taken before precision ran out."""
     X, width, lower = model.X, draws.shape[1], terms.lower
     push, shift = np.empty(width), np.empty(width)
     state, heap = np.empty((len(x), 3)), [(np.inf, 0)]

@@ -1,0 +1,84 @@
+"""n, L and a bound on the first gap, from a data file."""
+
+import os
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...solvers.data import load_data, normalized
+from ...solvers.errors import BadInput, one_of
+from ...solvers.linear import LinearProblem
+from ...solvers.losses import LOSSES
+from ...solvers.penalties import NonNegativeBall
+from .choice import SCALE, BadSetting, read_setting
+from .decimals import DIGITS_SAVED, up
+
+DATA_SETTINGS = ("data", "loss", "ridge", "normalize", "label_column")
+ABOVE_ROUNDING = 1 + 1e-13  # numpy sums in pairs, so a mean is off by a few dozen roundoffs at most
+Settings = dict[str, Any]
+
+
+def with_data(
+    settings: Mapping[str, Any], read: Callable[[Settings], Settings]
+) -> tuple[Settings, tuple[str, ...]]:
+    """The other settings as `read` checks them, with what the data adds; and notes on that."""
+    given = read({name: value for name, value in settings.items() if name not in DATA_SETTINGS})
+    asked = {k: v for k in DATA_SETTINGS if (v := settings.get(k)) is not None and v is not False}
+    if "data" not in asked:
+        for name in asked:
+            raise BadSetting(name, "is of use only with a data file")
+        return given, ()
+    if not isinstance(asked["data"], str | os.PathLike):
+        raise BadSetting("data", "must be the path of a file")
+    if "loss" not in asked:
+        raise BadSetting("loss", f"is needed with a data file: {', '.join(LOSSES)}")
+    for name in sorted(given.keys() & {"n_samples", "lipschitz"}):
+        raise BadSetting(name, "is worked out from the data file, so give only one of the two")
+    found, notes = _constants(**asked)
+    if "gap" in given:
+        return found | given, notes
+    return found | given, (*notes, _start_in_words(asked["loss"], found))
+
+
+def _constants(
+    data: str, loss: str, ridge: Any = 0, normalize: bool = False, label_column: Any = None
+) -> tuple[Settings, tuple[str, ...]]:
+    ridge, kind = read_setting("ridge", ridge), LOSSES[one_of("loss", loss, LOSSES)]
+    samples = load_data(data, labels=kind.labels != "none", label_column=label_column)
+    samples = normalized(samples) if normalize else samples
+    try:
+        feasible = NonNegativeBall() if loss == "nnpca" else None
+        problem = LinearProblem(samples.X, samples.y, loss, feasible)
+        # The ridge is added here, where 0.1 is a tenth; scaled rows have length 1 by definition.
+        lipschitz = (kind.curvature if normalize else Fraction(problem.lipschitz)) + ridge
+        gap = _first_gap(problem, ridge)
+    except BadInput as error:
+        raise BadInput(f"{data}: {error}") from error
+    if not (1 <= lipschitz * SCALE <= SCALE**2 and gap <= SCALE):
+        raise BadInput(f"{data}: the rows are all zero, or L or the gap is outside 1e-50 to 1e50")
+    notes = [
+        f"{samples.name} has {problem.n:,} samples of {problem.dim:,} features; L is the largest "
+        f"over the components, for the {loss} loss" + f" with ridge {float(ridge):g}" * bool(ridge),
+        *samples.notes,
+    ]
+    if samples.dropped_rows:
+        notes.append(f"{samples.dropped_rows:,} all-zero rows cannot be scaled, and are left out")
+    gap = max(Fraction(repr(gap)), Fraction(1, SCALE))
+    return {"n_samples": problem.n, "lipschitz": lipschitz, "gap": gap}, tuple(notes)
+
+
+def _first_gap(problem: LinearProblem, ridge: Fraction) -> float:
+    """A loss is its value at margin 0 for y₀ = 0; that of nnpca is nowhere higher."""
+    with np.errstate(over="ignore"):
+        first = float(np.mean(LOSSES[problem.loss].value(np.zeros(problem.n), problem.y)))
+    first += float(ridge) / 2 if problem.loss == "nnpca" else 0
+    return up((first - (problem.optimum or 0)) * ABOVE_ROUNDING, DIGITS_SAVED)
+
+
+def _start_in_words(loss: str, found: Settings) -> str:
+    start = "y₀ = 0, with any penalty g ≥ 0 that is 0 there"
+    if loss == "nnpca":
+        start = "any y₀ with ‖y₀‖ ≤ 1 and y₀ ≥ 0, where g is the indicator of that set"
+    return f"the gap is at most {up(found['gap']):g} from {start}"

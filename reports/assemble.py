@@ -8,7 +8,7 @@ import msgspec
 from ..solvers.errors import BadInput
 from ..verify.results import FORMAT, Results
 from .document import Answer, Chapter, Column, Document, Link, Paragraph, Section, Table
-from .kinds import catalogue, replay, studies, verify
+from .kinds import catalogue, conformance, costs, experiment, parameters, replay, studies, verify
 from .words import Saved
 
 KINDS: dict[str, tuple[type[Saved], Callable[[Any, str], Chapter]]] = {
@@ -16,6 +16,12 @@ KINDS: dict[str, tuple[type[Saved], Callable[[Any, str], Chapter]]] = {
     "claims": (catalogue.Catalogue, catalogue.chapter),
     "replay": (replay.Replay, replay.chapter),
     "studies": (studies.Studies, studies.chapter),
+    "costs": (costs.Costs, costs.chapter),
+    "experiment": (experiment.Experiment, experiment.chapter),
+    "check": (parameters.Check, parameters.chapter),
+    "check-prox": (conformance.Outcome, conformance.chapter),
+    "check-solver": (conformance.Outcome, conformance.chapter),
+    "check-estimator": (conformance.EstimatorCheck, conformance.estimator_chapter),
 }
 MOST_RESULTS = 200
 

@@ -25,6 +25,7 @@ class Sign(Struct, frozen=True):
 class Math(Node, frozen=True):
     text: str
     pieces: Sequence[Sign]  # a line may break between them; with none, `text` is shown
+    large: bool = False  # fractions keep their full size, even in a line of text
 
 
 class Styled(Node, frozen=True):
@@ -161,5 +162,17 @@ def lines(items: Sequence[Inline], marker: Literal["none", "bullet"] = "none") -
     return [Items(items, marker if len(items) > 1 else "none")] if items else []
 
 
+def notes(items: Sequence[Inline]) -> list[Block]:
+    return [Paragraph(each, small=True) for each in items]
+
+
 def joined(separator: str, items: Sequence[Inline]) -> list[Inline]:
     return [part for item in items for part in (separator, item)][1:]
+
+
+def text_of(inline: Inline) -> str:
+    if isinstance(inline, str):
+        return inline
+    if isinstance(inline, Sequence):
+        return "".join(map(text_of, inline))
+    return text_of(inline.body) if isinstance(inline, Link) else getattr(inline, "text", "")

@@ -24,8 +24,8 @@ class Formula(Struct):
     text: str
     latex: str
 
-    def math(self) -> Math:
-        return Math(self.text, _pieces(self.latex))
+    def math(self, large: bool = False) -> Math:
+        return Math(self.text, _pieces(self.latex), large)
 
 
 @lru_cache(maxsize=1024)

@@ -28,6 +28,8 @@ STYLE: Any = {
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.3,
+    "legend.handlelength": 1.8,
+    "legend.handletextpad": 0.5,
     "lines.markersize": 3.4,
     "legend.frameon": False,
     "legend.fontsize": 7,
@@ -40,10 +42,10 @@ STYLE: Any = {
     },
 }
 # In inches: a plot fills one column of a two-column page.
-WIDTH, HEIGHT, ROW, LETTER, MARGIN = 3.3, 1.8, 0.135, 0.056, 0.55
+WIDTH, HEIGHT, ROW, LETTER, MARGIN = 3.3, 1.7, 0.135, 0.056, 0.6
 LONGEST_LABEL = 52
 
-Style = Literal["line", "points", "bound", "area", "dot", "cross"]
+Style = Literal["line", "points", "bound", "area", "band", "dot", "cross"]
 
 
 class Axis(Struct, frozen=True):
@@ -94,7 +96,7 @@ def _figure(plot: Plot) -> Any:
     labels = [_cut(each.label) for each in plot.series if each.label]
     left = MARGIN + LETTER * max(map(len, names), default=0)
     width, height = left + WIDTH - MARGIN, ROW * (len(names) + 1) if names else HEIGHT
-    columns = max(1, int(width / (LETTER * max(map(len, labels), default=0) + 0.4)))
+    columns = max(1, int(width / (LETTER * max(map(len, labels), default=0) + 0.3)))
     below = 0.45 + ROW * math.ceil(len(labels) / columns)
     total = height + below + 0.08
 
@@ -117,14 +119,17 @@ def _figure(plot: Plot) -> Any:
 
 def _series(axes: Any, series: Series, dashes: tuple[float, ...]) -> Any:
     colour, marker = COLOURS[series.colour % len(COLOURS)], MARKERS[series.colour % len(MARKERS)]
+    if series.style == "band":
+        return axes.fill(series.x, series.y, color=colour, alpha=0.15, linewidth=0)[0]
     if series.style == "area":
         edge = {"edgecolor": colour, "linewidth": 1.2, "hatch": "////" * (series.colour == ORANGE)}
         return axes.fill_between(series.x, series.y, 1e-300, facecolor=(colour, 0.2), **edge)
+    every = 1 + len(series.x) // 10
     looks: dict[str, dict[str, Any]] = {
-        "line": {"marker": marker, "markevery": max(1, len(series.x) // 9)},
+        "line": {"marker": marker, "markevery": (series.colour % every, every)},
         "bound": {"dashes": dashes, "linewidth": 1.1, "zorder": 1.9},
         "points": {"marker": marker, "linestyle": "", "markersize": 4},
-        "dot": {"marker": "o", "linestyle": "", "markersize": 5},
+        "dot": {"marker": "o", "linestyle": "", "markersize": 4.5},
         "cross": {"marker": "x", "linestyle": "", "markersize": 5, "markeredgewidth": 1.4},
     }
     return axes.plot(series.x, series.y, color=colour, **looks[series.style])[0]

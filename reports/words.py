@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from decimal import ROUND_DOWN, Context
 from typing import Annotated
 from urllib.parse import quote
 
@@ -14,12 +15,13 @@ Positive = Annotated[float, Meta(gt=0, le=1e300)]
 Count = Annotated[int, Meta(ge=0)]
 
 TONES: dict[str, Tone] = {
-    **dict.fromkeys(("proved", "passed", "covered", "reproduced"), "good"),
-    **dict.fromkeys(("refuted", "failed", "not covered", "unexpected"), "bad"),
+    **dict.fromkeys(("proved", "passed", "covered", "reproduced", "holds"), "good"),
+    **dict.fromkeys(("refuted", "failed", "not covered", "unexpected", "fails"), "bad"),
     **dict.fromkeys(("inconclusive", "missing", "error"), "open"),
     "held": "fair",
 }
 METHODS = {"gd": "ProxGD", "sgd": "ProxSGD", "svrg": "ProxSVRG", "saga": "ProxSAGA"}
+METHODS["dynamic"] = "Dynamic sampling"
 SCRIPT = re.compile(
     r"((?<=[^\W\d_])(?<![a-z]{2})_|(?<=prox)_|(?<=\S)\^)(?:\(([^()]{1,20})\)|([^\W_]{1,3})\b)"
 )
@@ -40,7 +42,7 @@ def badge(verdict: str) -> Badge:
 def prose(text: str) -> Inline:
     """With the j of f_j lowered, and the 2/3 of n^(2/3) raised."""
     parts: list[Inline] = []
-    position = 0
+    position, text = 0, text.replace(" = ", "\xa0=\xa0")
     for match in SCRIPT.finditer(text):
         script = Styled("sub" if match[1] == "_" else "sup", match[2] or match[3])
         parts += [text[position : match.start()], script]
@@ -60,6 +62,11 @@ def number(value: float | None, digits: int = 4) -> str:
     if value == int(value) and abs(value) < 1e12:
         return f"{int(value):,}".replace("-", "−")
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}").replace("-", "−")
+
+
+def largest(value: float | None) -> str:
+    """Rounded down, since a largest step that is rounded up is no longer covered."""
+    return number(value and float(Context(6, ROUND_DOWN).create_decimal(repr(value))), 6)
 
 
 def counted(count: int, noun: str) -> str:

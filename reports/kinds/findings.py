@@ -1,5 +1,6 @@
 """One finding: the statement, the verdict and its evidence, and any witness worked through."""
 
+from fractions import Fraction
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -80,7 +81,9 @@ class Finding(Stated):
         return number(self.tightness, 3)
 
 
-def section(finding: Finding, others: dict[str, Finding], again: Code, prefix: str) -> Section:
+def section(
+    finding: Finding, others: dict[str, Finding], again: Code | None, prefix: str
+) -> Section:
     statement, correction = finding.statement, finding.statement.corrected_by
     errata = [name for name, each in others.items() if each.statement.corrected_by == finding.claim]
     blocks: list[Block] = []
@@ -100,7 +103,7 @@ def section(finding: Finding, others: dict[str, Finding], again: Code, prefix: s
         *(_proof(finding.proof) if finding.proof else []),
         links("Errata", errata, prefix),
         statement.remarks(),
-        ("Reproduce", [again]),
+        ("Reproduce", [again] if again else []),
     )
     badges = [badge(finding.verdict), *[badge("unexpected")] * (not finding.expected)]
     return finding.section(prefix, [*blocks, rows], *badges)
@@ -119,14 +122,17 @@ def _worked(witness: Witness) -> list[Row]:
     lhs, rhs = short(witness.lhs), short(witness.rhs)
     if lhs == rhs:
         lhs, rhs = witness.lhs, witness.rhs
+    elif "." in lhs and "/" in rhs:
+        rhs += f" ≈ {number(float(Fraction(witness.rhs)), 7)}"
     values: list[Inline] = [
         [each.math(), f"\xa0=\xa0{short(each.value)}"] for each in witness.values
     ]
     found = Styled("strong", f"{lhs} {'=' if lhs == rhs else '>'} {rhs}")
     return [
         ("Witness", lines(witness.instance)),
-        ("There", [Paragraph(joined(",\u2002 ", values))] if values else []),
-        ("Fails", [Paragraph([witness.violates.math(), ", since ", found, "."])]),
+        ("Values", [Paragraph(joined(",\u2002 ", values))] if values else []),
+        ("Claimed", [Paragraph(witness.violates.math())]),
+        ("Found", [Paragraph(found)]),
     ]
 
 
@@ -146,7 +152,8 @@ def _engine(name: str, tally: Tally) -> str:
 
 def _proof(proof: Proof) -> list[Row]:
     steps: list[Inline] = [[prose(step.name), ":\u2002", step.math()] for step in proof.steps]
+    givens = joined("\xa0 ·  ", [prose(each) for each in proof.givens])
     return [
         ("Proof", [Items(steps, "number")] if steps else []),
-        ("Taken as given", lines([prose(each) for each in proof.givens], "bullet")),
+        ("Taken as given", [Paragraph(givens, small=True)] if givens else []),
     ]

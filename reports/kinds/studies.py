@@ -8,7 +8,7 @@ from ..document import Chapter, Figure, Figures, Inline, Paragraph, Section, joi
 from ..plots import BLUE, GREEN, INK, ORANGE, PINK, RED, Axis, Plot, Series
 from ..words import Real, Saved, claim_link, prose
 
-MEASURED, BOUNDS = (BLUE, GREEN, ORANGE, PINK), (INK, RED)
+MEASURED, BOUNDS = (BLUE, RED, GREEN, ORANGE), (INK, PINK)
 
 
 class Scale(Struct):
@@ -44,8 +44,8 @@ def chapter(saved: Studies, prefix: str) -> Chapter:
     if len({study.name for study in saved.studies}) < len(saved.studies):
         raise ValueError("two studies have the same name")
     note = Paragraph(
-        "Solid lines are measured. Each broken line is the right side of the claim named under "
-        "it, evaluated on the same problem."
+        "Solid lines are measured. Broken lines are the right sides of the claims, on the same runs. "
+        "E‖G‖² is taken at an iterate drawn uniformly from the first T."
     )
     figures = Figures([_figure(study, prefix) for study in saved.studies])
     section = Section(f"{prefix}studies", "Measurements against the bounds", [note, figures])
@@ -62,7 +62,7 @@ def _figure(study: Study, prefix: str) -> Figure:
     ]
     plot = Plot(Axis(study.x.label, study.x.log), Axis(study.y.label, study.y.log), tuple(series))
     claims = [claim_link(name) for name in dict.fromkeys(bound.claim for bound in study.bounds)]
-    sources: Inline = [" From ", joined(", ", claims), "."] if claims else ""
+    sources: Inline = [" Claims: ", joined(", ", claims), "."] if claims else ""
     return Figure(
         f"study-{study.name}" if not prefix else prefix + study.name,
         plot,

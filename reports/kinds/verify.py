@@ -29,8 +29,8 @@ from .catalogue import refuse_repeats
 from .findings import Finding
 
 COLUMNS = (
-    Column("claim", wide=True),
-    Column("source", minor=True),
+    Column("claim"),
+    Column("source", wide=True, minor=True),
     Column("verdict"),
     Column("cases", right=True, minor=True),
     Column("tightness", right=True),
@@ -135,7 +135,7 @@ def _tightness(saved: Verification, prefix: str) -> list[Section]:
     names = tuple(finding.claim for _, finding in shown)
     plot = Plot(Axis("tightness", log=True), Axis("claim", names=names), tuple(series))
     caption = (
-        "A true bound that reaches 1 has a constant that cannot be improved; for one short of 1, "
+        "A true bound that reaches 1 cannot be scaled down; for one short of 1, "
         "the search found no harder case. A refuted claim is shown at its witness, which was "
         "chosen to be simple. Identities have no tightness."
     )

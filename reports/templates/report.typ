@@ -28,7 +28,7 @@
 
 #let sign(s) = {
   let parts = s.parts.map(sign)
-  if s.tag in ("mi", "mo") { symbol(s.text) }
+  if s.tag in ("mi", "mo") { [#symbol(s.text)] }
   else if s.tag == "upright" { math.class("normal", math.upright(s.text)) }
   else if s.tag in ("mn", "mtext") { [#s.text] }
   else if s.tag == "word" { math.op(s.text) }
@@ -52,24 +52,34 @@
   math.equation(if large { math.display(body) } else { body })
 }
 
+// A line may break between the pieces of a formula, and nowhere else.
+#let piecewise(node, large: false) = if node.pieces == () { (formula(node),) } else {
+  let open-ended(piece) = (..piece, parts: (..piece.parts, (tag: "mtext", text: "\u{200b}", parts: ())))
+  let pieces = (..node.pieces.slice(0, -1).map(open-ended), node.pieces.last())
+  pieces.map(piece => box(formula((pieces: (piece,)), large: large)))
+}
+
 // Formulas share a line while they fit. One that cannot break is made smaller.
 #let display(formulas) = layout(room => {
   set par(leading: 0.7em)
   show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
   let fitted(node) = {
     let body = formula(node, large: true)
-    let width = measure(body).width
-    if width <= room.width { return box(body) }
-    let widths = node.pieces.map(piece => measure(formula((pieces: (piece,)), large: true)).width)
-    text(1em * calc.min(1, 0.97 * room.width / calc.max(1pt, ..widths)), body)
+    if measure(body).width <= 0.98 * room.width { return box(body) }
+    let pieces = piecewise(node, large: true)
+    let widest = calc.max(..pieces.map(piece => measure(piece).width))
+    text(1em * if node.pieces == () { 1 } else { calc.min(1, 0.97 * room.width / widest) }, pieces.join())
   }
-  formulas.map(fitted).join([,#h(1.6em, weak: true)#sym.zws])
+  formulas.map(fitted).join([,#h(1.2em, weak: true)#sym.zws])
 })
 
 #let inline(node) = {
   if type(node) == str { breakable(node) }
   else if type(node) == array { node.map(inline).sum(default: []) }
-  else if node.type == "math" { formula(node) }
+  else if node.type == "math" {
+    show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds") if node.large
+    box(if node.text.len() < 120 { formula(node, large: node.large) } else { piecewise(node).join() })
+  }
   else if node.type == "badge" {
     let label = text(8.5pt, weight: "bold", fill: tones.at(node.tone), node.text)
     box(fill: tint(node.tone), inset: (x: 3pt), outset: (y: 2.2pt), radius: 1.5pt, label)
@@ -89,7 +99,7 @@
   let stretch = node.columns.any(column => column.wide)
   table(
     columns: node.columns.map(column => if column.wide or not stretch { 1fr } else { auto }),
-    align: node.columns.map(column => if column.right { right } else { left }),
+    align: node.columns.map(column => horizon + if column.right { right } else { left }),
     stroke: none,
     inset: (x: 5pt, y: if node.rows.len() > 30 { 3.1pt } else { 4.2pt }),
     fill: (_, row) => if row > 0 and calc.even(row) { shade },
@@ -117,7 +127,7 @@
   } else if node.type == "items" {
     let items = node.items.map(inline)
     if node.marker == "bullet" { list(..items) }
-    else if node.marker == "number" { enum(spacing: 0.9em, ..items) }
+    else if node.marker == "number" { enum(spacing: 0.7em, ..items) }
     else { par(items.join(linebreak())) }
   } else if node.type == "display" { display(node.formulas) }
   else if node.type == "code" {
@@ -163,7 +173,8 @@
   let body = {
     block(sticky: true, width: 100%, stroke: (top: 0.4pt + rule), inset: (top: 8pt), below: 1em, {
       titled(part, 2)
-      (..part.badges.map(inline), raw(breakable(part.name)), text(9pt, fill: muted, breakable(part.source))).join(h(5pt))
+      let source = text(9pt, fill: muted, breakable(part.source))
+      if part.name != "" { (..part.badges.map(inline), raw(breakable(part.name)), source).join(h(5pt)) }
     })
     blocks(part.blocks)
   }
@@ -185,7 +196,10 @@
 
 #for (position, section) in doc.sections.enumerate() {
   titled(section, 1)
-  blocks(section.blocks)
+  // An opening paragraph stays with what it introduces.
+  let opening = int(section.blocks.at(0, default: (type: "")).type == "paragraph")
+  if opening == 1 { block(sticky: true, blocks(section.blocks.slice(0, 1))) }
+  blocks(section.blocks.slice(opening))
   section.sections.map(entry).join()
   if position == 0 and doc.anchors.len() > 12 { block(breakable: false, above: 1.5em, contents) }
 }

@@ -6,7 +6,10 @@ from .estimators import check_estimator as check_estimator
 from .experiment import run_experiment as run_experiment
 from .finding import Finding as Finding
 from .parameters.check import check_parameters as check_parameters
+from .parameters.planner import plan as plan
 from .parameters.region import admissible_region as admissible_region
+from .parameters.sweep import check_table as check_table
+from .parameters.sweep import plan_table as plan_table
 from .replay import replay_witnesses as replay_witnesses
 from .run import assert_claim as assert_claim
 from .run import verify_claims as verify_claims

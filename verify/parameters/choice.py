@@ -21,6 +21,7 @@ SETTINGS = {
     method: frozenset((*COMMON, *options, *CONSTANTS.get(method, ("mu",))))
     for method, options in OPTIONS.items()
 }
+ANY_SETTING = frozenset().union(*SETTINGS.values())
 DEFAULTS = {"batch_size": 1, "sampling": "with-replacement", "index_sets": 1}
 
 
@@ -77,7 +78,9 @@ class Choice(NamedTuple):
         return {k: float(v) if type(v) is Fraction else v for k, v in self._asdict().items()}
 
 
+tolerance = s.parameter("tolerance", "ε", r"\varepsilon", "the target accuracy", "positive")
 SYMBOLS = {
+    tolerance: "tol",
     s.n: "n_samples",
     s.m: "batch_size",
     s.m1: "epoch_length",
@@ -95,9 +98,9 @@ SYMBOLS = {
 }
 
 
-def read_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Each setting that is given, checked by itself."""
-    usable = SETTINGS[one_of("method", method, SETTINGS)]
+def read_settings(method: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Each setting that is given, checked by itself. With no method, any method's may be."""
+    usable = ANY_SETTING if method is None else SETTINGS[one_of("method", method, SETTINGS)]
     given = {name: value for name, value in settings.items() if value is not None}
     for name in sorted(given.keys() - usable):
         raise BadSetting(one_of("setting", name, Choice._fields[1:]), f"is of no use to {method}")
@@ -106,7 +109,9 @@ def read_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_setting(name: str, value: Any) -> Any:
     if name == "sampling":
-        return one_of(name, value, SAMPLINGS)
+        if not isinstance(value, str) or value not in SAMPLINGS:
+            raise BadSetting(name, f"must be one of {', '.join(SAMPLINGS)}, not {value!r:.40}")
+        return value
     number = fraction(value)
     if need := _unmet_need(name, number):
         quoted = repr(value[:40]) if isinstance(value, str) else _brief(value, number)
@@ -138,7 +143,7 @@ def _unmet_need(name: str, number: Fraction | None) -> str | None:
 
 def choose(method: str, settings: Mapping[str, Any], left_open: tuple[str, ...] = ()) -> Choice:
     """The choice that checked settings make together. Those `left_open` get no default."""
-    usable = SETTINGS[method].difference(left_open)
+    usable = SETTINGS[one_of("method", method, SETTINGS)].difference(left_open)
     given = {name: value for name, value in DEFAULTS.items() if name in usable} | dict(settings)
     step, rho, lipschitz = given.get("step_size"), given.get("rho"), given.get("lipschitz")
     if step and rho:

@@ -45,4 +45,8 @@ def _rounded(value: float | Fraction, digits: int, direction: str) -> float:
 def shown(value: float | Fraction) -> str:
     """A count in full, or the leading digits of any other number."""
     whole = isinstance(value, int) and value < 10**18
-    return f"{value:,}" if whole else f"{float(value):.{DIGITS_SAVED}g}"
+    return f"{value:,}" if whole else f"{float(value):.15g}"
+
+
+def limit_shown(value: float | None) -> str:
+    return "none" if value is None else f"{down(value):g}"

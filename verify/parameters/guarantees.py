@@ -14,7 +14,7 @@ from ..claims.calls import GRADIENT_CALLS
 from ..evaluate import Exactly
 from ..exact import Exact, Undecided
 from ..symbols import Delta, Expr, L, S, T, eta, stage_gap
-from .choice import Choice
+from .choice import Choice, tolerance
 from .decimals import DIGITS_SAVED, up
 from .theorems import FIXED_RHO, Theorem
 
@@ -39,6 +39,7 @@ class Form(NamedTuple):
 
     over_t: Expr = None
     floor: Expr = None
+    steps: Expr = None  # the real T at which it is the tolerance or, under PL, half the gap
     first: Expr = None
     factor: Expr = None
 
@@ -49,7 +50,9 @@ def form_of(theorem: Theorem) -> Form:
     bound = claim.then.rhs
     if claim.then.lhs in (S, stage_gap):
         bound = claim.expanded(bound)
-        return Form(over_t=bound.coeff(T, -1), floor=bound.coeff(T, 0))
+        over_t, floor = bound.coeff(T, -1), bound.coeff(T, 0)
+        target = tolerance if claim.then.lhs == S else Delta * HALF
+        return Form(over_t, floor, steps=over_t / (target - floor))
     bound = bound.xreplace({descent.gap: Delta, slides.gap: Delta})
     if bound.has(T):
         first, power = bound.as_independent(T)
@@ -101,16 +104,16 @@ def _sublinear(theorem: Theorem, choice: Choice, known: Known) -> Guarantee:
     # With μ, the tolerance is on the gap, of which this bound says nothing.
     if choice.tol is None or choice.mu or choice.tol <= floor:
         return found
-    steps = _ceiling(over_t / (choice.tol - floor))
+    steps = _ceiling(known(form.steps))
     for whole_epochs in theorem.on_length:
         steps += -steps % known.values[whole_epochs.lhs.args[1]]
     return found._replace(n_steps=steps, gradient_calls=gradient_calls(choice, steps))
 
 
 def _restarted(theorem: Theorem, choice: Choice, known: Known) -> Guarantee:
-    if (over_t := known(_per_unit(form_of(theorem).over_t, Delta))) is None:
+    if (steps := known(form_of(theorem).steps)) is None:
         return Guarantee()
-    return _in_stages(choice, known(Delta), Exact(HALF), _ceiling(over_t / HALF))
+    return _in_stages(choice, known(Delta), Exact(HALF), _ceiling(steps))
 
 
 def _linear(theorem: Theorem, choice: Choice, known: Known) -> Guarantee:

@@ -20,6 +20,7 @@ LABELS |= {"tol": "tol", "mu": "μ", "variance": "variance", "n_steps": "steps"}
 VERDICTS = {True: "covered", False: "not covered", None: "inconclusive"}
 NOT_DIVERGENCE = '"Not covered" does not mean that it diverges: the conditions are only sufficient.'
 WORST_CASE = "These are worst-case guarantees, not forecasts: a real run usually needs far less."
+DEFAULT_BATCH = "no batch size was given, so it is taken as 1"
 RESHUFFLING = (
     "Reshuffling is covered by nothing here: every theorem needs each batch drawn afresh, "
     "with or without replacement."
@@ -44,7 +45,7 @@ def headline(choice: Choice) -> str:
 def defaults_taken(choice: Choice, given: Facts) -> list[str]:
     notes = []
     if choice.method != "dynamic" and choice.batch_size and "batch_size" not in given:
-        notes.append("no batch size was given, so it is taken as 1")
+        notes.append(DEFAULT_BATCH)
     if choice.method == "dynamic" and choice.theta is None and choice.growth is None:
         notes.append("no growth was given, so it is taken as the least that gives the best rate")
     return notes

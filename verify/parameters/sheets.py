@@ -1,0 +1,105 @@
+"""The cells of a CSV, TSV or xlsx file, and CSV that a spreadsheet opens as text and numbers."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+from ...solvers.delimited import Delimited, Row
+from ...solvers.errors import BadInput
+
+LARGEST_FILE = 256 * 2**20
+MOST_ROWS, MOST_COLUMNS = 500_000, 500
+SIGNED_NUMBER = re.compile(r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?")
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+class Sheet(NamedTuple):
+    name: str  # of the tab in a workbook, or empty
+    rows: list[Row]
+    plain_number: Callable[[str], str] = str
+    separator: str = ","
+
+
+def read_sheets(path: str | Path) -> list[Sheet]:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+    _refuse_above_limit(len(content), path)
+    if Path(path).suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise BadInput(f"{path} is in a format that is not read; save it as xlsx or CSV UTF-8")
+    if content.startswith(b"PK\x03\x04") or Path(path).suffix.lower() in (".xlsx", ".xlsm"):
+        return _workbook(content, path)
+    text = Delimited(content, str(path))
+    return [Sheet("", _limited(text.rows(), path), text.plain_number, text.separator)]
+
+
+def _refuse_above_limit(size: int, path: str | Path) -> None:
+    if size > LARGEST_FILE:
+        raise BadInput(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB for a table")
+
+
+def _limited(rows: Iterable[Row], path: str | Path) -> list[Row]:
+    kept: list[Row] = []
+    for row in rows:
+        while not row.cells[-1]:
+            row.cells.pop()
+        if len(kept) > MOST_ROWS or len(row.cells) > MOST_COLUMNS:
+            limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
+            raise BadInput(f"{path}, line {row.line}: a table may have at most {limit}")
+        kept.append(row)
+    return kept
+
+
+def _workbook(content: bytes, path: str | Path) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    def tabs(**options: bool) -> list[Any]:
+        book = load_workbook(io.BytesIO(content), read_only=True, keep_links=False, **options)
+        return [tab for tab in book.worksheets if tab.sheet_state == "visible"]
+
+    try:
+        _refuse_above_limit(sum(p.file_size for p in ZipFile(io.BytesIO(content)).filelist), path)
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            sheets = [Sheet(tab.title, _limited(_cells(tab), path)) for tab in tabs()]
+            if any(cell[:1] == "=" for each in sheets for row in each.rows for cell in row.cells):
+                for sheet, tab in zip(sheets, tabs(data_only=True), strict=True):
+                    _fill_in_results(sheet.rows, dict(_cells(tab)))
+    except BadInput:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        raise BadInput(f"{path} is damaged, locked or not an xlsx workbook: {error}") from error
+    return sheets
+
+
+def _cells(tab: Any) -> Iterator[Row]:
+    tab.reset_dimensions()  # some programs state them wrongly
+    for line, values in enumerate(tab.iter_rows(values_only=True), start=1):
+        cells = ["" if each is None else str(getattr(each, "text", each)) for each in values]
+        if any(cells := [cell.strip() for cell in cells]):
+            yield Row(line, cells)
+
+
+def _fill_in_results(rows: list[Row], results: dict[int, list[str]]) -> None:
+    """A formula with no saved result stays as it is, so that it is not taken for an empty cell."""
+    for line, cells in rows:
+        for k, result in enumerate(results.get(line, [])[: len(cells)]):
+            cells[k] = result or cells[k]
+
+
+def to_csv(lines: Iterable[Sequence[str]], separator: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(map(_as_text, line) for line in lines)
+    # Excel needs the byte-order mark to read UTF-8, and other programs are better off without.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
+
+
+def _as_text(cell: str) -> str:
+    formula = cell.lstrip().startswith(FORMULA_STARTS) and not SIGNED_NUMBER.fullmatch(cell)
+    return "'" + cell if formula else cell

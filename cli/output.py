@@ -44,7 +44,7 @@ def deliver(
         for path in args.output:
             suffix = path.suffix.lower()
             own = (writers or {}).get(suffix)
-            write_whole(path, own() if own else _encode(results, suffix))
+            write_whole(path, own() if own else encode(results, suffix))
             print(plain(f"wrote {path}", sys.stderr), file=sys.stderr)
     finally:
         # A file that cannot be written must not cost the user the results of a long run.
@@ -54,7 +54,7 @@ def deliver(
             show()
 
 
-def _encode(results: Results, suffix: str) -> bytes:
+def encode(results: Results, suffix: str) -> bytes:
     if suffix == ".json":
         from ..verify.results import to_json
 

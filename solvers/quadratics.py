@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Scalar, apply, column, inner, largest, mean_row, rows, squared_norm
+from .errors import BadInput
 from .penalties import NoPenalty, Penalty
 from .problem import Problem
 
@@ -44,7 +45,14 @@ class Quadratic(Problem):
 
     def __post_init__(self) -> None:
         self.hessians, self.slopes = np.asarray(self.hessians), np.asarray(self.slopes)
-        self.n, self.dim = self.slopes.shape[-2:]
+        shape = self.slopes.shape[-2:]
+        if len(shape) < 2 or self.hessians.shape[-3:] != (*shape, shape[1]):
+            raise BadInput("hessians must have shape (n, dim, dim), and slopes (n, dim)")
+        if self.hessians.ndim == 3 and self.hessians.dtype != object:
+            lopsided = np.max(abs(self.hessians - np.swapaxes(self.hessians, -1, -2)))
+            if lopsided > 1e-9 * np.max(abs(self.hessians)):
+                raise BadInput("hessians must be symmetric")
+        self.n, self.dim = shape
         if self.lipschitz is None:
             self.lipschitz = row_sum_bound(self.hessians)
 

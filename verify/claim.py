@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import sympy
@@ -48,6 +49,12 @@ class Claim:
                 f"{self.name}: `then` takes one or more relations with <=, >=, <, > or Eq"
             )
         where = {symbol: _rational(expr) for symbol, expr in self.where.items()}
+        try:
+            uses = {symbol: expr.free_symbols for symbol, expr in where.items()}
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            symbol = error.args[1][0]
+            raise BadInput(f"{self.name}: {symbol} is defined in terms of itself") from error
         words = {"assumes": several(self.assumes), "notes": several(self.notes)}
         then = then[0] if len(then) == 1 else then
         for name, value in {"given": given, "then": then, "where": where, **words}.items():

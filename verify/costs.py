@@ -24,7 +24,7 @@ kappa = parameter("kappa", "κ", r"\kappa", "L/μ, or L/λ", "positive")
 epsilon = parameter("epsilon", "ε", r"\varepsilon", "the target", "positive")
 accuracy = parameter("log_accuracy", "log(1/ε)", r"\log(1/\varepsilon)", "")
 NONCONVEX, PL, CONVEX = "nonconvex", "PL", "strongly convex"
-SIZES, TARGETS, MOST_STEPS = (27, 216, 1000, 8000), (1 / 4, 1 / 64), 8000
+SIZES, TARGETS, MOST_STEPS = (27, 216, 1000, 8000), (1 / 4, 1 / 64), 11000
 ENDLESS = 64000  # the n of a method whose cost does not depend on it
 NOTES = (
     "ε bounds E‖G‖² for a nonconvex problem, and the gap otherwise. The orders are upper bounds, "

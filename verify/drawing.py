@@ -1,5 +1,6 @@
 """Seeded draws from a Hypothesis strategy, outside any test."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -70,7 +71,10 @@ def _explore(
         visit(example if strategy in WHOLE_SPACES else as_case(example))
 
     try:
-        each()
+        with warnings.catch_warnings():
+            # Another thread, such as a Dask worker's own, may use `random` while we draw.
+            warnings.filterwarnings("ignore", "Do not use the `random` module")
+            each()
     except Unsatisfiable:
         return
     except (HypothesisException, ValueError, TypeError) as error:

@@ -108,6 +108,7 @@ def check_estimator(
             space(sizes[:1], family="quadratic", penalty="none", dim=1, **start),
             space(sizes, family=("kinked", "quadratic"), penalty="l1", dim=(1, 2), **start),
         ),
+        hard_cases=[_pinned(sizes[0])],
         measure=lambda case: _measure(case, estimator, distance),
     )
     bound = _bound(distance is not None)
@@ -136,6 +137,15 @@ def assert_estimator(
     if result.constant is None:
         raise AssertionError(str(result))
     return result
+
+
+def _pinned(size: dict[str, int]) -> Case:
+    """The components disagree, yet the penalty holds every iterate at the minimiser."""
+    ones = np.ones((size["n"], 1))
+    slopes = np.resize([1.0, -1.0], ones.shape)
+    numbers = {"curvature": ones, "mirrors": ones, "slopes": slopes, "weights": [4.0]}
+    settings = {"family": "quadratic", "penalty": "l1", "dim": 1, "engine": "tree", **size}
+    return Case(settings, numbers | {"y0": [0.0], "rho": 0.5})
 
 
 def _bound(at_each_node: bool) -> Expr:

@@ -49,8 +49,7 @@ class Gauge:
 
     @property
     def counted(self) -> Array:
-        counted: Array = self.met.any(axis=0)
-        return counted
+        return np.asarray(self.met.any(axis=0))
 
     def noise(self) -> float:
         sizes = (self.towards + self.against)[self.met]
@@ -90,7 +89,10 @@ def gauge_at(claim: Claim, layout: Layout, positions: Array) -> Gauge:
 def gauge_of(claim: Claim, cases: Sequence[Case]) -> Gauge:
     each = [_floats(claim, case.in_floats()) for case in cases]
     try:
-        values = {s: np.stack([one[s] for one in each], axis=-1) for s in claim.inputs}
+        values = {
+            s: np.stack(np.broadcast_arrays(*(one[s] for one in each)), axis=-1)
+            for s in claim.inputs
+        }
     except ValueError as error:
         raise BadInput(f"{claim.name}: a value's shape must depend on settings only") from error
     return _gauge(claim, values, len(cases))
@@ -100,7 +102,7 @@ def _floats(claim: Claim, case: Case) -> dict[Expr, Array]:
     try:
         with np.errstate(all="ignore"):
             values = measure(claim, case)
-    except ZeroDivisionError:
+    except (ZeroDivisionError, OverflowError):
         return dict.fromkeys(claim.inputs, np.array(np.nan))
     except Exception as error:
         raise BadInput(f"{claim.name}: {describe_error(error)}") from error

@@ -79,7 +79,7 @@ def _violated(relation: Expr, evaluate: Exactly) -> bool:
 
 def _tightness(relation: Expr, evaluate: Exactly) -> float:
     terms = [evaluate(term) for term in pushes(relation)]
-    size, total = sum(map(abs, terms)), sum(terms)
+    size, total = sum(map(abs, terms), Exact(0)), sum(terms, Exact(0))
     if size.bounds()[0] <= 0:
         return 0.0
     lean = (total / size).approximately()

@@ -45,7 +45,7 @@ class Range:
             octaves = max(1, round(np.log2(float(self.high / self.low))))
             return rng.integers(octaves + 1, size=size) / octaves
         eighths = [0, 0, 2, 4, 4, 4, 6, 8, 8] if self.low < 0 else [0, 0, 0, 1, 2, 4, 8]
-        return np.array(eighths)[rng.integers(len(eighths), size=size)] / 8
+        return np.take(np.divide(eighths, 8), rng.integers(len(eighths), size=size))
 
     def scaled(self, factor: float) -> "Range":
         return replace(self, low=self.low * factor, high=self.high * factor)

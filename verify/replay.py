@@ -65,7 +65,9 @@ def _findings(saved: Results) -> list[Mapping[str, Any]]:
     if not verified:
         raise BadInput(f"replay reads the results of verify, and these are of {saved.get('kind')}")
     lists = [part.get("findings") for part in verified]
-    findings = [x for each in lists for x in (each if isinstance(each, list) else [None])]
+    findings: list[Any] = [
+        x for each in lists for x in (each if isinstance(each, list) else [None])
+    ]
     if not all(isinstance(each, dict) and isinstance(each.get("claim"), str) for each in findings):
         raise BadInput("the results are damaged: findings must be a list, each with its claim")
     return findings

@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from ..solvers.arrays import Array
+from ..solvers.errors import BadInput
 from .case import Case, Layout, Space
 from .claim import Claim, several
 from .drawing import as_case, draw, simplest
@@ -106,7 +108,8 @@ class Search:
             if turn % RESCALED_EVERY == 1 and case.engine != "moments":
                 layout = case.layout.rescaled(self.rng)
                 positions = self._positions(layout, instances // 4)
-                self._note_faint(layout, positions, gauge_at(self.claim, layout, positions))
+                with suppress(BadInput):  # a measure need not work at every scale
+                    self._note_faint(layout, positions, gauge_at(self.claim, layout, positions))
 
     def _positions(self, layout: Layout, count: int) -> Array:
         return np.vstack([layout.positions(style, self.rng, count // 2) for style in STYLES])

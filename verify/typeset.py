@@ -121,8 +121,8 @@ def _sum(expr: Expr) -> Formula:
     def key(term: Expr) -> tuple[int, int, int, int, str]:
         symbols, denominator = len(term.free_symbols), len(sympy.denom(term).free_symbols)
         size = sympy.count_ops(term.as_coeff_Mul()[1]) + symbols
-        order = (size, 0) if rising else (_is_negative(term), -symbols)
-        return _measured_rank(term), *order, denominator, str(term)
+        first, second = (size, 0) if rising else (_is_negative(term), -symbols)
+        return _measured_rank(term), first, second, denominator, str(term)
 
     terms = sorted(expr.args, key=key)
     if len(terms) == 2 and _is_negative(terms[0]):
@@ -160,7 +160,7 @@ def _product(expr: Expr) -> Formula:
     if number < 0:
         return _factor(-expr).within("−{}", "-{}")
     above, below = ([sympy.Integer(k)] if k != 1 else [] for k in (number.p, number.q))
-    after = []
+    after: list[Expr] = []
     for factor in factors:
         if _is_reciprocal(factor):
             below.append(1 / factor)

@@ -15,11 +15,17 @@ PHI_NOT_NEGATIVE = Given("0 ≤ φ ≤ 1, as 1 ≤ m ≤ n without replacement",
 PHI_AT_MOST_ONE = Given(PHI_NOT_NEGATIVE.name, phi <= 1)
 
 
-def at(function: str, point: Expr) -> Expr:
-    notation = NOTATION[point]
-    return quantity(
-        f"{function}({point})", f"{function}({notation.text})", f"{function}({notation.latex})"
+VALUES = {
+    (name, point): quantity(
+        f"{name}({point})", f"{name}({NOTATION[point].text})", f"{name}({NOTATION[point].latex})"
     )
+    for point in (y1, y_next, y_bar, z, y)
+    for name in "Ffg"
+}
+
+
+def at(function: str, point: Expr) -> Expr:
+    return VALUES[function, point]
 
 
 def objective(point: Expr) -> Expr:

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
 
 def experimented(args: argparse.Namespace, *data: str) -> Results:
     """Flags that `args` lacks take their defaults."""
-    from ..verify.experiment import METHODS, run_experiment
+    from ..verify.experiment import run_experiment
+    from ..verify.experiment_runs import METHODS
 
     names = ("passes", "seeds", "seed", "label_column", "jobs", "scheduler")
     options = {name: getattr(args, name) for name in names if hasattr(args, name)}

@@ -54,9 +54,10 @@ def load_data(
     """
     file = Path(path)
     inner = file.with_suffix("") if file.suffix.lower() in OPENERS else file
+    notes: tuple[str, ...] = ()
     try:
         if file.suffix.lower() in (".npy", ".npz"):
-            X, y, notes = *_read_numpy(file), ()
+            X, y = _read_numpy(file)
         else:
             X, y, notes = _read_text(file, inner.suffix.lower(), labels, label_column)
     except BadInput:

@@ -1,8 +1,10 @@
 """Samples from a table of text: one a row, under an optional title and header."""
 
 import math
+import re
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -12,33 +14,39 @@ from .delimited import Delimited, Row
 from .errors import BadInput, one_of
 
 LABEL_NAMES = ("label", "labels", "y", "target", "class")
+MISSING = re.compile(r"#[A-Z/0]+[!?]?|(?i:n/?a|null|none)|[?-]|")
 
 
 def read_table(
     table: Delimited, labels: bool, label_column: str | int | None
 ) -> tuple[Array, Array | None, tuple[str, ...]]:
     """X, y, and notes on how the table was read."""
-    rows = (row for row in table.rows() if not row.cells[0].startswith("#"))
+    rows = table.rows()
     above, first = _top(table, rows)
     width = max(_width(row) for row in (*above[-1:], first))
-    header = above[-1].cells if above and _width(above[-1]) == width else [""] * width
+    header = above[-1].cells if above and _width(above[-1]) == width else []
     # A margin is empty, and the row numbers that pandas and R write have no heading.
-    headed = any(header)
-    start = next(k for k, cell in enumerate(header if headed else first.cells) if cell)
-    names = header[start:width]
-    values = array("d")
-    for row in chain([first], rows):
-        if _width(row) != width:
-            count = f"{_width(row)} columns, but {width} were expected"
-            raise BadInput(f"{table.name}, line {row.line}: {count}")
-        values.extend(_numbers(table, row, start, width, blank_margin=not headed))
-    matrix = np.frombuffer(values).reshape(-1, len(names))
-    notes = [f"the samples start on line {first.line}"] if len(above) > headed else []
-    if headed and start and any(first.cells[:start]):
+    start = next(k for k, cell in enumerate(header or first.cells) if cell)
+    names = [name.removeprefix("# ") for name in header[start:width]] or [""] * (width - start)
+    notes = [f"the samples start on line {first.line}"] if len(above) > bool(header) else []
+    if any(first.cells[:start]):
         notes.append("the first column has no heading, so it is left out as row numbers")
-    at, why = _label(table.name, matrix, names, labels, label_column)
+    at, why = _named_label(table.name, names, label_column)
+    in_words = (
+        at is not None and _width(first) == width and _is_word(table, first.cells[start + at])
+    )
+    values, classes = array("d"), dict[str, int]()
+    for row in chain([first], rows):
+        _check_shape(table, row, 0 if header else start, width)
+        if at is not None and in_words and not MISSING.fullmatch(name := row.cells[start + at]):
+            row.cells[start + at] = str(classes.setdefault(name, len(classes)))
+        values.extend(_numbers(table, row, start, width))
+    matrix = np.frombuffer(values).reshape(-1, len(names))
+    if at is None and not labels:
+        return matrix, None, (*notes, "no column is headed 'label', so all are features")
     if at is None:
-        return matrix, None, (*notes, "every column is a feature")
+        at, why = _last_column(table.name, matrix), "the last, since none is headed 'label'"
+    why += ", with its classes numbered from 0 as they appear" * in_words
     notes.append(f"the label is column {at + 1}, {why}")
     return np.delete(matrix, at, axis=1), matrix[:, at].copy(), tuple(notes)
 
@@ -47,42 +55,50 @@ def _width(row: Row) -> int:
     return next(k for k in range(len(row.cells), 0, -1) if row.cells[k - 1])
 
 
+def _check_shape(table: Delimited, row: Row, margin: int, width: int) -> None:
+    if _width(row) != width:
+        fault = f"it ends at column {_width(row)}, and earlier lines at column {width}"
+        raise BadInput(f"{table.name}, line {row.line}: {fault}")
+    if any(row.cells[:margin]):
+        raise BadInput(f"{table.name}, line {row.line}: earlier lines lack the first column")
+
+
 def _top(table: Delimited, rows: Iterator[Row]) -> tuple[list[Row], Row]:
-    """The titles and the header, and the first sample: the first row of half numbers or more."""
+    """The titles and the header, and then the first sample."""
     above: list[Row] = []
     for row in rows:
         filled = [cell for cell in row.cells if cell]
-        words = [cell for cell in filled if not _is_number(table, cell)]
-        numbered_header = len(words) == 1 and words[0].lower() in LABEL_NAMES
-        if 2 * len(words) <= len(filled) and not numbered_header:
-            if not words and len(filled) > 2 and filled == list(map(str, range(len(filled)))):
-                raise BadInput(
-                    f"{table.name}, line {row.line}: 0, 1, 2, … could be a header or a sample; "
-                    "remove it, or head the columns with names"
-                )
+        words = [cell for cell in filled if _is_word(table, cell)]
+        under_header = bool(above) and _width(above[-1]) == _width(row) > 1
+        if not under_header and len(filled) > 2 and filled == list(map(str, range(len(filled)))):
+            raise BadInput(
+                f"{table.name}, line {row.line}: 0, 1, 2, … could be a header or a sample; "
+                "head the columns with names"
+            )
+        heading = filled[0].startswith("# ") or any(each.lower() in LABEL_NAMES for each in words)
+        numeric = len(words) < len(filled) if under_header else 2 * len(words) <= len(filled)
+        if numeric and not heading:
             return above, row
         above.append(row)
     raise BadInput(f"{table.name} holds no rows of numbers")
 
 
-def _is_number(table: Delimited, cell: str) -> bool:
+def _is_word(table: Delimited, cell: str) -> bool:
     try:
         float(table.plain_number(cell))
-    except ValueError as error:
-        return isinstance(error, BadInput)  # an ambiguous number is still a number
-    return True
+    except BadInput:
+        return False  # an ambiguous number is still a number
+    except ValueError:
+        return not MISSING.fullmatch(cell)
+    return False
 
 
-def _numbers(table: Delimited, row: Row, start: int, end: int, blank_margin: bool) -> list[float]:
-    if blank_margin and any(row.cells[:start]):
-        raise BadInput(f"{table.name}, line {row.line}: earlier rows lack the first column")
-    if table.separator == ",":
-        try:
+def _numbers(table: Delimited, row: Row, start: int, end: int) -> list[float]:
+    if table.points_only:
+        with suppress(ValueError):
             numbers = list(map(float, row.cells[start:end]))
             if math.isfinite(sum(numbers)):
                 return numbers
-        except ValueError:
-            pass
     return [_number(table, row, k) for k in range(start, end)]
 
 
@@ -99,9 +115,7 @@ def _number(table: Delimited, row: Row, k: int) -> float:
     raise BadInput(f"{table.name}, line {row.line}, column {k + 1}: {fault}")
 
 
-def _label(
-    file: str, matrix: Array, names: list[str], wanted: bool, chosen: str | int | None
-) -> tuple[int | None, str]:
+def _named_label(file: str, names: list[str], chosen: str | int | None) -> tuple[int | None, str]:
     """The position of the label, and the reason."""
     if chosen is not None:
         if chosen not in names and str(chosen) in map(str, range(1, len(names) + 1)):
@@ -110,11 +124,17 @@ def _label(
         return known.index(one_of(f"column of {file}:", chosen, known)), "as asked"
     headed = [k for k, name in enumerate(names) if name.lower() in LABEL_NAMES]
     headed = [k for k in headed if names[k].lower() != "y"] or headed  # x, y, label
-    if len(headed) == 1:
-        return headed[0], f"headed {names[headed[0]]!r}"
-    if not headed and not wanted:
-        return None, ""
+    if len(headed) > 1:
+        raise _unclear(file, " or ".join(repr(names[k]) for k in headed[:4]))
+    return (headed[0], f"headed {names[headed[0]]!r}") if headed else (None, "")
+
+
+def _last_column(file: str, matrix: Array) -> int:
     first, last = (len(np.unique(matrix[:, k])) for k in (0, -1))
-    if headed or (first == 2 < last and len(matrix) > 3):
-        raise BadInput(f"{file}: it is unclear which column is the label; head just one 'label'")
-    return len(names) - 1, "the last, since none is headed 'label'"
+    if (first == 2 < last or last == 1 < first) and len(matrix) > 3:
+        raise _unclear(file, "the first column or the last")
+    return int(matrix.shape[1]) - 1
+
+
+def _unclear(file: str, candidates: str) -> BadInput:
+    return BadInput(f"{file}: the label could be {candidates}; choose the label column")

@@ -30,12 +30,13 @@ class Delimited:
         declared = re.fullmatch(r'"?sep=(.)"?[\r\n]*', sample[0]) if sample else None
         self._skipped = 1 if declared else 0
         self.separator = declared[1] if declared else _separator(sample)
+        comma_in_cells = (b'"' if self.separator == "," else b",") in content
+        # If so, a cell that `float` reads needs no `plain_number`.
+        self.points_only = self.separator != ";" and not comma_in_cells
 
     def rows(self) -> Iterator[Row]:
         """Every row that holds something, with the space around its cells removed."""
-        reader = csv.reader(
-            self._lines(), delimiter=self.separator, skipinitialspace=True, strict=False
-        )
+        reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:

@@ -121,7 +121,7 @@ def tune(
     def score(step: Step) -> tuple[float, float]:
         lowest = min(optimum.value, *(each.min() for each in tried.values()))
         gaps = np.maximum(tried[step] - lowest, TIED_BELOW)
-        return gaps[-1], np.mean(np.log(gaps))
+        return gaps[-1], float(np.mean(np.log(gaps)))
 
     best = min(tried, key=score)
     nearby = (best._replace(size=float(f"{best.size * k:.1g}")) for k in (0.2, 0.5, 2, 5))

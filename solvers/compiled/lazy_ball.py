@@ -31,7 +31,8 @@ def lazy_ball_steps(
     """Needs x ≥ lower and step·ridge < 1. Returns the steps taken before precision ran out."""
     X, width, lower = model.X, draws.shape[1], terms.lower
     push, shift = np.empty(width), np.empty(width)
-    state, heap = np.empty((len(x), 3)), [(np.inf, 0)]
+    state = np.empty((len(x), 3))
+    heap: list[tuple[Any, Any]] = [(np.inf, 0)]
     scale, clock, sums = 1.0, 0.0, (0.0, 0.0, 0.0)
     for k in range(len(x)):
         state[k, BASE], state[k, MEAN], state[k, RESTS_AT] = x[k], memory.mean[k], RESTING

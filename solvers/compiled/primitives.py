@@ -26,8 +26,9 @@ MOST_PREFETCHED = 128
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the result on disk."""
     # numba notices edits to the kernel's own file only, so the other sources go into its name.
-    sources = (*sorted(Path(__file__).parent.glob("*.py")), losses.__file__, penalties.__file__)
-    digest = zlib.crc32(b"".join(Path(source).read_bytes() for source in sources))
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.parent / "losses.py", here.parent / "penalties.py"]
+    digest = zlib.crc32(b"".join(source.read_bytes() for source in sources))
     function.__qualname__ += f"_{digest:08x}"
     try:
         return cast(Function, njit(cache=True, nogil=True, **OPTIONS)(function))
@@ -123,7 +124,7 @@ def entry(X: Any, i: Any, position: Any) -> Any:
 
 
 @helper
-def dot(X: Any, i: int, x: Array) -> float:
+def dot(X: Any, i: Any, x: Array) -> float:
     total = 0.0
     for position in span(X, i):
         k, value = entry(X, i, position)
@@ -132,7 +133,7 @@ def dot(X: Any, i: int, x: Array) -> float:
 
 
 @helper
-def add_row(X: Any, i: int, factor: float, x: Array) -> None:
+def add_row(X: Any, i: Any, factor: float, x: Array) -> None:
     for position in span(X, i):
         k, value = entry(X, i, position)
         x[k] += factor * value

@@ -81,6 +81,8 @@ class CompiledRun:
         while len(draws):
             draws = draws[self._steps(step, draws) :]
         self.t += count
+        # A coordinate that decays would stick among the subnormal floats, which are slow.
+        self.x[abs(self.x) < np.finfo(float).tiny] = 0
         # SVRG's stored slopes count as computed, as they are in the paper and the general loop.
         self.gradient_calls += count * self.width * (2 if isinstance(estimator, SVRG) else 1)
 

@@ -77,7 +77,8 @@ def minimize(
 ) -> Result:
     """Take `n_steps` steps of gd, sgd, svrg, saga, dynamic or your own `Estimator`.
 
-    The step is step_size/(1 + decay·⌊t/n⌋), and x0 defaults to prox(0). `output` is the last
+    The step is step_size/(1 + decay·⌊t/n⌋), and x0 defaults to prox(0); for the nnpca loss,
+    whose maximum is at 0, to the prox of a unit vector of equal entries. `output` is the last
     iterate, or one drawn uniformly as in the theorems. With `stages` the run restarts from its
     output with fresh memory, and the output is uniform unless you say otherwise. With `paths`
     that many independent runs go at once, along the first axis of the result.
@@ -124,7 +125,8 @@ def minimize(
 
 def _starting_point(problem: Problem, x0: Any, step_size: Scalar) -> Array:
     if x0 is None:
-        return problem.prox(np.zeros(problem.dim), float(step_size))
+        pca = isinstance(problem, LinearProblem) and problem.loss == "nnpca"
+        return problem.prox(np.full(problem.dim, pca * problem.dim**-0.5), float(step_size))
     x = np.array(x0, ndmin=1)
     if x.dtype.kind in "iuf":
         x = x.astype(float)

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from proxlemma.solvers import BadInput, Box, LinearProblem, NonNegativeBall, Penalty, Simplex
+from proxlemma.solvers import (
+    BadInput,
+    Box,
+    LinearProblem,
+    NonNegativeBall,
+    Penalty,
+    Simplex,
+    minimize,
+)
 from proxlemma.solvers.losses import LOSSES
 
 FORMULAS = {
@@ -120,3 +128,8 @@ def test_duplicate_entries_are_summed_in_a_copy():
 def test_bad_arguments_are_named(change, message):
     with pytest.raises(BadInput, match=message):
         LinearProblem(**{"X": X, "y": Y, "loss": "logistic", **change})
+
+
+def test_pca_does_not_start_at_its_stationary_maximum():
+    problem = LinearProblem([[0.6, 0.8]], loss="nnpca", penalty=NonNegativeBall())
+    assert minimize(problem, "gd", step_size=1, n_steps=50).value == pytest.approx(-1)

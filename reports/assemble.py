@@ -8,22 +8,36 @@ import msgspec
 from ..solvers.errors import BadInput
 from ..verify.results import FORMAT, Results
 from .document import Answer, Chapter, Column, Document, Link, Paragraph, Section, Table
-from .kinds import catalogue, conformance, costs, experiment, parameters, replay, studies, verify
+from .kinds import (
+    catalogue,
+    conformance,
+    costs,
+    experiment,
+    parameters,
+    replay,
+    studies,
+    sweep,
+    verify,
+)
 from .words import Saved
 
-KINDS: dict[str, tuple[type[Saved], Callable[[Any, str], Chapter]]] = {
+Author = Callable[[Any, str], Chapter]  # takes the results, and a prefix for its anchors
+KINDS: dict[str, tuple[type[Saved], Author]] = {
     "verify": (verify.Verification, verify.chapter),
     "claims": (catalogue.Catalogue, catalogue.chapter),
     "replay": (replay.Replay, replay.chapter),
     "studies": (studies.Studies, studies.chapter),
     "costs": (costs.Costs, costs.chapter),
     "experiment": (experiment.Experiment, experiment.chapter),
-    "check": (parameters.Check, parameters.chapter),
+    "check": (parameters.Check, parameters.check_chapter),
+    "plan": (parameters.Plan, parameters.plan_chapter),
     "check-prox": (conformance.Outcome, conformance.chapter),
     "check-solver": (conformance.Outcome, conformance.chapter),
     "check-estimator": (conformance.EstimatorCheck, conformance.estimator_chapter),
 }
 MOST_RESULTS = 200
+# Past the check of types, what is left is lists of unequal length and numbers out of range.
+DAMAGE = (msgspec.ValidationError, ValueError, IndexError, ArithmeticError, RecursionError)
 
 
 class Header(msgspec.Struct):
@@ -40,14 +54,14 @@ def assemble(named: Sequence[tuple[str, Results]]) -> Document:
     read: list[tuple[Saved, Chapter]] = []
     for name, results in named:
         try:
-            for saved in _checked(name, _printable(results)):
+            for saved, chapter_of in _checked(name, _printable(results)):
                 if len(read) == MOST_RESULTS:
                     raise BadInput(f"one report takes at most {MOST_RESULTS} results")
                 prefix = f"r{len(read) + 1}-" if read else ""
-                read.append((saved, KINDS[saved.kind][1](saved, prefix)))
+                read.append((saved, chapter_of(saved, prefix)))
         except BadInput:
             raise
-        except (msgspec.ValidationError, ValueError, ArithmeticError, RecursionError) as error:
+        except DAMAGE as error:
             raise BadInput(f"{name} is damaged: {error}") from error
     if not read:
         raise BadInput("there are no results to draw")
@@ -59,15 +73,18 @@ def assemble(named: Sequence[tuple[str, Results]]) -> Document:
     return Document(chapters[0].title, _subtitle(read[0][0]), answers, [*sections, _origin(read)])
 
 
-def _checked(name: str, results: Any, outermost: bool = True) -> Iterator[Saved]:
+def _checked(name: str, results: Any, outermost: bool = True) -> Iterator[tuple[Saved, Author]]:
     header = msgspec.convert(results, Header)
     if header.format != FORMAT:
         raise BadInput(f"{name} has format {header.format}; this proxlemma reads format {FORMAT}")
     if header.kind == "report" and outermost:
         for part in msgspec.convert(results, Bundle).results:
             yield from _checked(name, part, outermost=False)
+    elif header.kind in ("check", "plan") and "rows" in results:
+        yield msgspec.convert(results, sweep.Sweep), sweep.chapter
     elif header.kind in KINDS:
-        yield msgspec.convert(results, KINDS[header.kind][0])
+        shape, chapter_of = KINDS[header.kind]
+        yield msgspec.convert(results, shape), chapter_of
     else:
         raise BadInput(f"{name} is of kind {header.kind[:60]!r}, which this proxlemma cannot draw")
 

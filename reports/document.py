@@ -8,6 +8,7 @@ from msgspec import Struct
 from .plots import Plot
 
 Tone = Literal["good", "fair", "bad", "open", "plain"]
+NOTHING = "–"
 
 
 class Node(Struct, tag=str.lower, frozen=True):
@@ -156,6 +157,12 @@ class Document(Struct, frozen=True):
 def facts(*rows: tuple[str, Sequence[Block]]) -> Facts:
     """The rows that have something to say."""
     return Facts([(label, blocks) for label, blocks in rows if blocks])
+
+
+def filled(columns: Sequence[Column], rows: Sequence[Sequence[Inline]]) -> Table:
+    """The table without the columns that hold nothing."""
+    kept = [k for k in range(len(columns)) if not rows or any(row[k] != NOTHING for row in rows)]
+    return Table([columns[k] for k in kept], [[row[k] for k in kept] for row in rows])
 
 
 def lines(items: Sequence[Inline], marker: Literal["none", "bullet"] = "none") -> list[Block]:

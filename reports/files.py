@@ -11,6 +11,7 @@ from ..solvers.errors import BadInput, one_of
 from ..verify.results import Results, load, write_whole
 from .assemble import assemble
 from .document import Document
+from .font import math_font
 from .plots import Plot, draw
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -83,7 +84,12 @@ def _html(document: dict[str, Any], pictures: dict[str, bytes]) -> bytes:
         lstrip_blocks=True,
     )
     encoded = {name: b64encode(picture).decode() for name, picture in pictures.items()}
-    return environment.get_template("report.html").render(document, pictures=encoded).encode()
+    font = b64encode(math_font()).decode()
+    return (
+        environment.get_template("report.html")
+        .render(document, pictures=encoded, font=font)
+        .encode()
+    )
 
 
 def _pdf(document: dict[str, Any], pictures: dict[str, bytes]) -> bytes:

@@ -92,8 +92,8 @@ def _figure(plot: Plot) -> Any:
     """Laid out by arithmetic, which is twice as fast and aligns neighbouring plots."""
     from matplotlib.figure import Figure
 
-    names = [_cut(name) for name in plot.y.names]
-    labels = [_cut(each.label) for each in plot.series if each.label]
+    names = [cut(name) for name in plot.y.names]
+    labels = [cut(each.label) for each in plot.series if each.label]
     left = MARGIN + LETTER * max(map(len, names), default=0)
     width, height = left + WIDTH - MARGIN, ROW * (len(names) + 1) if names else HEIGHT
     columns = max(1, int(width / (LETTER * max(map(len, labels), default=0) + 0.3)))
@@ -123,7 +123,7 @@ def _series(axes: Any, series: Series, dashes: tuple[float, ...]) -> Any:
         return axes.fill(series.x, series.y, color=colour, alpha=0.15, linewidth=0)[0]
     if series.style == "area":
         edge = {"edgecolor": colour, "linewidth": 1.2, "hatch": "////" * (series.colour == ORANGE)}
-        return axes.fill_between(series.x, series.y, 1e-300, facecolor=(colour, 0.2), **edge)
+        return axes.fill_between(series.x, series.y, 0, facecolor=(colour, 0.2), **edge)
     every = 1 + len(series.x) // 10
     looks: dict[str, dict[str, Any]] = {
         "line": {"marker": marker, "markevery": (series.colour % every, every)},
@@ -159,5 +159,5 @@ def _tick(value: float, in_full: bool) -> str:
     return ("" if digit == "1" else f"{digit}·") + "10" + str(int(exponent)).translate(SUPERSCRIPTS)
 
 
-def _cut(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+def cut(text: str, longest: int = LONGEST_LABEL) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from msgspec import Meta, Struct
 
-from .document import Badge, Code, Inline, Link, Styled, Tone
+from .document import NOTHING, Badge, Code, Inline, Link, Styled, Tone
 
 Real = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Positive = Annotated[float, Meta(gt=0, le=1e300)]
@@ -17,7 +17,7 @@ Count = Annotated[int, Meta(ge=0)]
 TONES: dict[str, Tone] = {
     **dict.fromkeys(("proved", "passed", "covered", "reproduced", "holds"), "good"),
     **dict.fromkeys(("refuted", "failed", "not covered", "unexpected", "fails"), "bad"),
-    **dict.fromkeys(("inconclusive", "missing", "error"), "open"),
+    **dict.fromkeys(("inconclusive", "missing", "bad row"), "open"),
     "held": "fair",
 }
 METHODS = {"gd": "ProxGD", "sgd": "ProxSGD", "svrg": "ProxSVRG", "saga": "ProxSAGA"}
@@ -58,8 +58,8 @@ def sentence(text: str) -> str:
 
 def number(value: float | None, digits: int = 4) -> str:
     if value is None:
-        return "–"
-    if value == int(value) and abs(value) < 1e12:
+        return NOTHING
+    if value == int(value) and (abs(value) < 1e9 or (isinstance(value, int) and value < 10**15)):
         return f"{int(value):,}".replace("-", "−")
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}").replace("-", "−")
 

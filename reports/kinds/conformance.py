@@ -1,5 +1,6 @@
 """Checks of a user's prox, solver or estimator."""
 
+import json
 from typing import Any, Literal
 
 from ..document import (
@@ -15,6 +16,7 @@ from ..document import (
     lines,
 )
 from ..formulas import Formula
+from ..plots import cut
 from ..words import Count, Real, Saved, badge, number, sentence
 from . import findings
 from .catalogue import refuse_repeats
@@ -41,14 +43,11 @@ class EstimatorCheck(Saved):
 
 
 def chapter(saved: Outcome, prefix: str) -> Chapter:
-    from ...verify.conformance.outcome import shown
-
-    def brief(value: Any) -> str:
-        text = shown(value)
-        return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}… (see the JSON)"
-
     verdict = badge(saved.verdict)
-    witness = [[key.replace("_", " "), brief(each)] for key, each in (saved.witness or {}).items()]
+    witness = [
+        [key.replace("_", " "), cut(_shown(each), LONGEST_VALUE)]
+        for key, each in (saved.witness or {}).items()
+    ]
     columns = Column("quantity"), Column("value", wide=True)
     body = facts(
         ("Verdict", [Paragraph([verdict, " ", sentence(saved.reason)])]),
@@ -62,6 +61,17 @@ def chapter(saved: Outcome, prefix: str) -> Chapter:
     )
     section = Section(f"{prefix}{saved.kind}", f"The {what} {saved.name}", [body])
     return Chapter(f"Check of a {what}", answer, [section])
+
+
+def _shown(value: Any) -> str:
+    """A part of a witness, which may be any JSON."""
+    return value if isinstance(value, str) else json.dumps(_rounded(value), ensure_ascii=False)
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_rounded, value))
+    return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def estimator_chapter(saved: EstimatorCheck, prefix: str) -> Chapter:

@@ -11,7 +11,7 @@ from ..words import METHODS, Positive, Saved, claim_anchor, number, prose
 
 COLUMNS = (
     Column("method"),
-    Column("setting", wide=True),
+    Column("setting"),
     Column("problem"),
     Column("gradient calls"),
     Column("prox calls"),

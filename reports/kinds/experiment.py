@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ..document import (
+    NOTHING,
     Block,
     Chapter,
     Column,
@@ -21,14 +22,14 @@ from ..words import Count, Real, Saved, badge, claim_link, counted, largest, num
 
 Values = Annotated[tuple[Real, ...], Meta(min_length=1)]
 COLUMNS = (
-    Column("method", wide=True),
+    Column("method"),
     Column("tuned step", right=True),
     Column("theory"),
-    Column("last F − F*", right=True),
+    Column("last gap", right=True),
     Column("covered step", right=True),
     Column("by"),
     Column("E‖G‖²", right=True),
-    Column("its bound", right=True),
+    Column("bound", right=True),
 )
 
 
@@ -122,6 +123,6 @@ def _row(curve: Tuned) -> list[Inline]:
         number(curve.suboptimality[-1], 2),
     ]
     if (safe := curve.largest_covered) is None:
-        return [*row, "–", "–", "–", "–"]
+        return [*row, *[NOTHING] * 4]
     step = largest(safe.step_size)
     return [*row, step, claim_link(safe.claim), number(safe.measured, 2), number(safe.bound, 2)]

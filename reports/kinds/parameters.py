@@ -1,24 +1,34 @@
-"""The results of `check` and `plan`."""
+"""The results of `check` and `plan`, for one choice."""
+
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ..document import (
+    NOTHING,
     Answer,
     Block,
     Chapter,
     Column,
     Display,
+    Facts,
     Inline,
     Paragraph,
     Section,
     Styled,
     Table,
     facts,
+    filled,
     lines,
 )
 from ..formulas import Formula
-from ..words import Real, Saved, badge, claim_link, largest, prose, sentence
+from ..words import Count, Real, Saved, badge, claim_link, largest, number, prose, sentence
 from . import region
+from .region import Region
+
+CONDITIONS = {True: "holds", False: "fails", None: "open"}
+PLAN_ROWS = ["by", "step size", "batch size", "epoch length", "growth", "steps (prox calls)"]
+PLAN_ROWS += ["stages", "gradient calls", "times this plan"]
 
 
 class Condition(Formula):
@@ -26,51 +36,84 @@ class Condition(Formula):
     reads: str
 
 
-class Certificate(Struct):
+class Theorem(Struct):
     claim: str
     source: str
+    conditions: Sequence[Formula]
+    where: list[Formula]
+    guarantee: Formula
+
+    def section(
+        self, anchor: str, conditions: Block, buys: Sequence[str] = (), verdict: str = ""
+    ) -> Section:
+        body = facts(
+            ("If", [conditions] if self.conditions else []),
+            ("Then", [Display([self.guarantee.math()])]),
+            ("Where", [Display([each.math() for each in self.where])] if self.where else []),
+            ("Here", lines(list(map(prose, buys)), "bullet")),
+        )
+        badges = [badge(verdict)] if verdict else []
+        title = f"What {self.claim} says"
+        return Section(anchor, title, [body], name=self.claim, badges=badges, source=self.source)
+
+
+class Certificate(Theorem):
+    conditions: Sequence[Condition]
     verdict: str
     max_step_size: Real | None
     max_rho: Real | None
-    conditions: list[Condition]
-    where: list[Formula]
-    guarantee: Formula
     buys: list[str]
 
 
-class Check(Saved):
+class Explained(Saved):
     headline: str
-    verdict: str
-    covered: bool | None
     summary: list[str]
-    certificates: list[Certificate]
     assumptions: list[str]
     caveats: list[str]
     notes: list[str]
-    region: region.Region | None
+    region: Region | None
+
+    def small_print(self) -> Facts:
+        return facts(
+            ("Assumes", lines(list(map(prose, self.assumptions)), "bullet")),
+            ("Notes", lines(list(map(sentence, self.notes + self.caveats)), "bullet")),
+        )
 
 
-def chapter(saved: Check, prefix: str) -> Chapter:
-    point = saved.region and saved.region.point
-    marks = [region.Mark(point, saved.covered)] if point else []
-    blocks: list[Block] = [
-        Paragraph(Styled("strong", saved.headline)),
-        _overview(saved.certificates),
-        *region.figure(saved.region, marks, "your choice", f"{prefix}region"),
-        facts(
-            ("Assumes", lines(list(map(prose, saved.assumptions)), "bullet")),
-            ("Notes", lines([sentence(each) for each in saved.notes + saved.caveats], "bullet")),
-        ),
-    ]
-    theorems = [_theorem(each, f"{prefix}theorem-{i}") for i, each in enumerate(saved.certificates)]
-    section = Section(f"{prefix}check", "Is this choice covered?", blocks, theorems)
-    answer = Answer(" ".join(saved.summary), badge(saved.verdict).tone)
-    return Chapter("Check of parameters", answer, [section])
+class Check(Explained):
+    verdict: str
+    covered: bool | None
+    certificates: list[Certificate]
 
 
-def _overview(certificates: list[Certificate]) -> Table:
+class Option(Struct):
+    name: str
+    claim: str | None
+    step_size: Real | None
+    batch_size: Count | None
+    epoch_length: Count | None
+    growth: Real | None
+    n_steps: Count | None
+    n_stages: Count | None
+    gradient_calls: Count | None
+    ratio: Real | None
+
+
+class Plan(Check):
+    claim: str | None
+    step_size: Real | None
+    batch_size: Count | None
+    epoch_length: Count | None
+    growth: Real | None
+    n_steps: Count | None
+    n_stages: Count | None
+    gradient_calls: Count | None
+    alternatives: list[Option]
+
+
+def check_chapter(saved: Check, prefix: str) -> Chapter:
     columns = [Column("claim"), Column("source", wide=True, minor=True), Column("verdict")]
-    columns += [Column("largest step", right=True), Column("largest ρ", right=True, minor=True)]
+    columns += [Column("largest step", right=True), Column("largest ρ", right=True)]
     rows: list[list[Inline]] = [
         [
             claim_link(c.claim),
@@ -79,32 +122,55 @@ def _overview(certificates: list[Certificate]) -> Table:
             largest(c.max_step_size),
             largest(c.max_rho),
         ]
-        for c in certificates
+        for c in saved.certificates
     ]
-    return Table(columns, rows)
+    section = _section(
+        saved, "Is this choice covered?", [filled(columns, rows)], "your choice", prefix
+    )
+    return Chapter("Check of parameters", _answer(saved), [section])
 
 
-def _theorem(certificate: Certificate, anchor: str) -> Section:
-    words = {True: "holds", False: "fails", None: "open"}
+def plan_chapter(saved: Plan, prefix: str) -> Chapter:
+    options = {"this plan": _cells(saved, 1)} if saved.covered else {}
+    options |= {each.name: _cells(each, each.ratio) for each in saved.alternatives}
+    every_row = zip(PLAN_ROWS, *options.values(), strict=True)
+    rows = [row for row in every_row if any(cell != NOTHING for cell in row[1:])]
+    columns = [Column("", wide=True), *(Column(name, right=True) for name in options)]
+    tables = [Table(columns, rows)] if rows else []
+    section = _section(saved, "The cheapest covered choice", tables, "this plan", prefix)
+    return Chapter("Plan", _answer(saved), [section])
+
+
+def _cells(option: Plan | Option, ratio: float | None) -> list[Inline]:
+    # The plan's own step is given in full: a shorter one may need more steps.
+    step = number(option.step_size, 15) if isinstance(option, Plan) else largest(option.step_size)
+    counts = (option.batch_size, option.epoch_length, option.growth, option.n_steps)
+    return [
+        claim_link(option.claim) if option.claim else NOTHING,
+        step,
+        *(number(each, 15) for each in (*counts, option.n_stages, option.gradient_calls)),
+        number(ratio, 3),
+    ]
+
+
+def _answer(saved: Check) -> Answer:
+    return Answer(" ".join(saved.summary), badge(saved.verdict).tone)
+
+
+def _section(saved: Check, title: str, tables: Sequence[Table], whose: str, prefix: str) -> Section:
+    point = saved.region.point if saved.region else None
+    marks = [region.Mark(point.batch_size, point.value, saved.covered)] if point else []
+    picture = region.by_batch_size(saved.region, marks, whose, f"{prefix}region")
+    blocks: list[Block] = [Paragraph(Styled("strong", saved.headline)), *tables, *picture]
+    theorems = [
+        each.section(f"{prefix}theorem-{i}", _weighed(each.conditions), each.buys, each.verdict)
+        for i, each in enumerate(saved.certificates, 1)
+    ]
+    return Section(f"{prefix}{saved.kind}", title, [*blocks, saved.small_print()], theorems)
+
+
+def _weighed(conditions: Sequence[Condition]) -> Table:
     rows: list[list[Inline]] = [
-        [each.math(large=True), each.reads, badge(words[each.holds])]
-        for each in certificate.conditions
+        [each.math(large=True), each.reads, badge(CONDITIONS[each.holds])] for each in conditions
     ]
-    table = Table([Column("condition", wide=True), Column("here"), Column("")], rows)
-    where = [each.math() for each in certificate.where]
-    body = facts(
-        ("If", [table] if rows else []),
-        ("Then", [Display([certificate.guarantee.math()])]),
-        ("Where", [Display(where)] if where else []),
-        ("Here", lines(list(map(prose, certificate.buys)), "bullet")),
-    )
-    verdict = badge(certificate.verdict)
-    return Section(
-        anchor,
-        f"What {certificate.claim} says",
-        [body],
-        (),
-        certificate.claim,
-        [verdict],
-        certificate.source,
-    )
+    return Table([Column("condition", wide=True), Column("here"), Column("")], rows)

@@ -1,6 +1,6 @@
 """The admissible region of each theorem, with the user's choices on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -9,12 +9,14 @@ from ..document import Block, Figure, Figures
 from ..plots import BLUE, GREEN, INK, ORANGE, PINK, RED, Axis, Plot, Series, Style
 from ..words import Positive, Real
 
+Edge = list[tuple[float, float | None]]  # the largest step at each x; None if no step is covered
 QUANTITIES = {"step_size": "step size η", "rho": "ρ = ηL"}
 MARKS: dict[bool | None, tuple[str, Style, int]] = {
     True: ("covered", "dot", INK),
     False: ("not covered", "cross", RED),
     None: ("undecided", "points", PINK),
 }
+AREAS = BLUE, ORANGE, GREEN, PINK
 
 
 class Boundary(Struct):
@@ -36,40 +38,55 @@ class Region(Struct):
 
 
 class Mark(NamedTuple):
-    point: Point
+    x: float
+    y: float
     covered: bool | None
 
 
-def figure(region: Region | None, marks: Sequence[Mark], whose: str, name: str) -> list[Block]:
+def by_batch_size(
+    region: Region | None, marks: Sequence[Mark], whose: str, name: str
+) -> list[Block]:
     if region is None:
         return []
-    series = _areas(region)
-    for covered, (verdict, style, colour) in MARKS.items():
-        points = [mark.point for mark in marks if mark.covered is covered]
-        x, y = tuple(p.batch_size for p in points), tuple(p.value for p in points)
-        series += [Series(f"{whose}: {verdict}", x, y, style, colour)] * bool(points)
-    heights = [y for each in series for y in each.y if y]
-    if not any(each.style == "area" for each in series):
-        return []
-    limits = min(heights) / 3, max(heights) * 2
-    y_axis = Axis(QUANTITIES[region.quantity], log=True, limits=limits)
-    plot = Plot(Axis("batch size m", log=True), y_axis, tuple(series))
+    edges = {
+        f"{each.claim} ({each.source})": list(zip(region.batch_sizes, each.largest, strict=True))
+        for each in region.curves
+    }
+    plot = _plot(edges, marks, whose, Axis("batch size m", log=True), QUANTITIES[region.quantity])
     caption = (
-        "Each theorem covers the steps under its curve, with the other settings unchanged. "
+        "Each claim covers the steps under its curve, with the other settings unchanged. "
         "Above the curves nothing is claimed."
     )
-    return [Figures([Figure(name, plot, "The admissible region", caption)])]
+    return [Figures([Figure(name, plot, "The admissible region", caption)])] if plot else []
 
 
-def _areas(region: Region) -> list[Series]:
-    """The sharpest first, so that the paper's smaller region lies on top of it."""
-    areas: dict[tuple[tuple[float, float], ...], str] = {}
-    for curve in reversed(region.curves):
-        edge = zip(region.batch_sizes, curve.largest, strict=True)
-        if covered := tuple((size, step) for size, step in edge if step and step > 0):
-            areas.setdefault(covered, f"{curve.claim} ({curve.source})")
-    colours = BLUE, ORANGE, GREEN
-    return [
-        Series(label, tuple(x for x, _ in edge), tuple(y for _, y in edge), "area", colours[i % 3])
-        for i, (edge, label) in enumerate(areas.items())
-    ]
+def by_line(
+    edges: Mapping[str, Edge], marks: Sequence[Mark], method: str, name: str
+) -> list[Figure]:
+    """For rows that differ in more than the batch size, and so share no one region."""
+    bars = {
+        claim: [(line + side, step) for line, step in edge for side in (-0.5, 0.5)]
+        for claim, edge in edges.items()
+    }
+    plot = _plot(bars, marks, "rows", Axis("line of the table"), QUANTITIES["step_size"])
+    caption = "The steps that each claim covers at the other settings of each row."
+    return [Figure(name, plot, f"The admissible steps of {method}", caption)] if plot else []
+
+
+def _plot(
+    edges: Mapping[str, Edge], marks: Sequence[Mark], whose: str, x: Axis, y: str
+) -> Plot | None:
+    series: list[Series] = []
+    # The sharpest comes last, and is drawn first, so that the paper's region lies on top of it.
+    for label, edge in reversed(list(edges.items())):
+        sizes, steps = tuple(size for size, _ in edge), tuple(step or 0 for _, step in edge)
+        if any(steps) and all(steps != drawn.y for drawn in series):
+            series.append(Series(label, sizes, steps, "area", AREAS[len(series) % len(AREAS)]))
+    if not series:
+        return None
+    for covered, (verdict, style, colour) in MARKS.items():
+        if found := [mark for mark in marks if mark.covered is covered]:
+            across, up = tuple(mark.x for mark in found), tuple(mark.y for mark in found)
+            series.append(Series(f"{whose}: {verdict}", across, up, style, colour))
+    heights = [height for each in series for height in each.y if height > 0]
+    return Plot(x, Axis(y, log=True, limits=(min(heights) / 3, max(heights) * 2)), tuple(series))

@@ -44,7 +44,7 @@ def chapter(saved: Studies, prefix: str) -> Chapter:
     if len({study.name for study in saved.studies}) < len(saved.studies):
         raise ValueError("two studies have the same name")
     note = Paragraph(
-        "Solid lines are measured. Broken lines are the right sides of the claims, on the same runs. "
+        "Solid lines are measured; broken lines are the claims' right sides for the same runs. "
         "E‖G‖² is taken at an iterate drawn uniformly from the first T."
     )
     figures = Figures([_figure(study, prefix) for study in saved.studies])

@@ -81,8 +81,8 @@
     box(if node.text.len() < 120 { formula(node, large: node.large) } else { piecewise(node).join() })
   }
   else if node.type == "badge" {
-    let label = text(8.5pt, weight: "bold", fill: tones.at(node.tone), node.text)
-    box(fill: tint(node.tone), inset: (x: 3pt), outset: (y: 2.2pt), radius: 1.5pt, label)
+    let label = text(0.92em, weight: "bold", fill: tones.at(node.tone), node.text)
+    box(fill: tint(node.tone), inset: (x: 0.3em), outset: (y: 0.24em), radius: 1.5pt, label)
   } else if node.type == "meter" {
     box(width: 20mm, height: 4pt, fill: rule, rect(width: node.share * 100%, height: 4pt, fill: tones.at(node.tone)))
   } else if node.type == "link" {
@@ -94,14 +94,12 @@
   }
 }
 
-#let ruled(node) = {
-  set text(9pt)
-  let stretch = node.columns.any(column => column.wide)
+#let cells(node, widths) = {
   table(
-    columns: node.columns.map(column => if column.wide or not stretch { 1fr } else { auto }),
+    columns: widths,
     align: node.columns.map(column => horizon + if column.right { right } else { left }),
     stroke: none,
-    inset: (x: 5pt, y: if node.rows.len() > 30 { 3.1pt } else { 4.2pt }),
+    inset: (x: 0.55em, y: if node.rows.len() > 30 { 0.35em } else { 0.47em }),
     fill: (_, row) => if row > 0 and calc.even(row) { shade },
     table.header(
       table.hline(stroke: 0.8pt),
@@ -111,6 +109,21 @@
     ..node.rows.map(row => row.map(inline)).flatten(),
     table.hline(stroke: 0.8pt),
   )
+}
+
+// Unless a column may wrap, all grow or shrink together until the table fills the line.
+#let ruled(node) = {
+  set text(9pt)
+  if node.columns.any(column => column.wide) {
+    cells(node, node.columns.map(column => if column.wide { 1fr } else { auto }))
+  } else { layout(room => {
+    let widths = node.columns.enumerate().map(((k, column)) => {
+      let contents = (strong(inline(column.name)), ..node.rows.map(row => row.at(k)).dedup().map(inline))
+      calc.max(..contents.map(each => measure(each).width)) / 1pt + 11
+    })
+    set text(calc.min(1, room.width / 1pt / widths.sum()) * 1em)
+    cells(node, widths.map(width => width * 1fr))
+  }) }
 }
 
 #let picture(node) = {

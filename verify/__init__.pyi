@@ -1,6 +1,10 @@
 from .case import Case as Case
 from .claim import Claim as Claim
 from .claims import CATALOGUE as CATALOGUE
+from .conformance import assert_prox as assert_prox
+from .conformance import assert_solver as assert_solver
+from .conformance import check_prox as check_prox
+from .conformance import check_solver as check_solver
 from .estimators import assert_estimator as assert_estimator
 from .estimators import check_estimator as check_estimator
 from .experiment import run_experiment as run_experiment

@@ -1,0 +1,99 @@
+"""Where a solver stops: at the reference's last iterate, not early, and near the minimiser."""
+
+import numpy as np
+
+from ...solvers.arrays import Array
+from .reading import Reading
+from .recorder import Record, Solver, record_run
+from .sightings import SAME_POINT, Points, sighted
+from .trials import MINIMISER, Setting, idle_trial, long_trial
+from .variants import replay
+
+SAME_END = 10 * SAME_POINT  # rounding adds up over a run
+IDLE_RUNS = 24
+# The share of the first gap that may remain, and how far away the run starts. SGD with a constant
+# step stalls at a noise floor, so it starts far above that.
+GAP_LEFT = {"sgd": (1e-2, 30.0)}
+GAP_LEFT_WITHOUT_NOISE = (1e-4, 1.0)
+
+
+def check_end_point(reading: Reading) -> None:
+    """Replay the draws from the start, without looking at the solver, and compare the ends."""
+    record, trail, dim = reading.evidence.record, reading.trail, reading.problem.dim
+    ends = replay(record.trial, reading.estimator, reading.start, reading.draws())
+    got = trail.x if record.returned is None else record.returned
+    longer = reading.step(reading.step([trail]))
+    if longer and longer[0].standstills == trail.standstills:
+        reason = f"it takes more than the {trail.t} steps in config.n_steps"
+        raise record.objection("failed", "end point", reason)
+    if record.returned is None and reading.start is not record.trial.x0:
+        reason = "it begins with a prox; return the last iterate, to show that it ends with one"
+        raise record.objection("inconclusive", "unreadable", reason)
+    if not sighted(Points(ends, dim, SAME_END), got):
+        raise record.objection(
+            "failed", "end point", _wrong_end(reading, got), got=got, expected=ends[0]
+        )
+
+
+def _wrong_end(reading: Reading, got: Array) -> str:
+    path = np.array([each.x for each in reading.trail.history()])
+    distances, last = abs(path - got).max(axis=1), len(path) - 1
+    if distances[last] <= SAME_POINT:
+        return "each step is close to the reference, but small errors add up over the run"
+    if distances.min() <= SAME_POINT:
+        return f"it returns iterate {distances.argmin()}, not the last one, which is {last}"
+    if abs(reading.problem.prox(got, reading.config.step_size) - path[last]).max() <= SAME_POINT:
+        return "the prox comes before the gradient step: what it returns still lacks its prox"
+    return "its steps are right, but it does not return the last iterate"
+
+
+def check_persistence(solver: Solver, prox: bool, rng: np.random.Generator) -> None:
+    """A step that happens to stand still is no reason to stop."""
+    for _ in range(IDLE_RUNS):
+        record = record_run(solver, idle_trial(prox, rng))
+        x, config = _last_point(record), record.trial.config
+        if x is not None and not np.all(np.isfinite(x)):
+            reason = "its iterate is not finite when x0 is 0 and some rows of X are empty"
+            raise record.objection("failed", "end point", reason, got=x)
+        gradients = sum(len(call.idx) for call in record.calls)
+        # It may skip the empty rows, but then it returns to the other one again and again.
+        if x is not None and not x.any() and gradients < config.n_steps and _sampled_twice(record):
+            reason = (
+                "it stops early at x = 0, which is not a minimiser; "
+                "a few steps that stand still do not show convergence"
+            )
+            raise record.objection("failed", "stopped", reason, got=x)
+
+
+def _sampled_twice(record: Record) -> bool:
+    """Did it ask for the gradient of an empty row in a step, as well as for a full gradient?"""
+    empty = ~record.trial.problem.X.any(axis=1)
+    return any(len(call.idx) == 1 and empty[call.idx[0]] for call in record.calls)
+
+
+def check_convergence(
+    solver: Solver, method: str, setting: Setting, prox: bool, rng: np.random.Generator
+) -> str:
+    allowed, distance = GAP_LEFT.get(method, GAP_LEFT_WITHOUT_NOISE)
+    record = record_run(solver, long_trial(setting, prox, distance, rng))
+    (problem, x0, config), x = record.trial, _last_point(record)
+    if x is None:
+        return "the end of a long run was not tested, as it shows no point and returns None"
+    least = problem.value(MINIMISER)
+    left = (problem.value(x) - least) / (problem.value(x0) - least)
+    found = f"{config.n_steps} steps leave {max(left, 0):.1g} of the gap F(x0) − F*"
+    if not left <= allowed:
+        reason = f"short runs are right, but {found}, where at most {allowed:g} should remain"
+        raise record.objection("failed", "end point", reason, got=x, minimiser=MINIMISER)
+    return found
+
+
+def _last_point(record: Record) -> Array | None:
+    """What it returned; failing that, the best of the last points that it showed."""
+    if record.returned is not None:
+        return record.returned
+    asked = [call.point for call in record.calls if call.point is not None]
+    shown = record.prox_outputs[-1:] + asked[-1:]
+    if not record.prox_outputs and len(asked) < len(record.calls):
+        return None
+    return min(shown, key=record.trial.problem.value, default=None)

@@ -1,0 +1,209 @@
+"""check_solver: does a user's solver take the steps of its method, on fair draws?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...solvers.errors import BadInput, one_of, whole
+from ...solvers.sampling import Sampling
+from .diagnosis import diagnose, earlier_snapshot
+from .ends import check_convergence, check_end_point, check_persistence
+from .outcome import Objection, Outcome, name_of, objected, require_function
+from .reading import Reading
+from .recorder import Record, Solver, record_run
+from .sampler import ERROR_RATE, check_sampler, distinct_runs
+from .sightings import SAME_POINT, Evidence, Margins, sighted
+from .trials import ANY_BATCH, ONE_SAMPLE, Setting, replay_trial
+from .variants import VARIANTS, Variant
+
+SAMPLED = {
+    "with-replacement": "sampling with replacement",
+    "without-replacement": "sampling without replacement",
+    "reshuffle": "reshuffling",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverResult(Outcome):
+    kind: ClassVar[str] = "check-solver"
+
+    method: str
+    variant: str | None  # None unless a whole run could be followed
+    sampling: Sampling | None
+    covered_by: tuple[str, ...]  # the claims that apply to a solver that passed
+
+
+def check_solver(
+    solver: Solver,
+    method: str,
+    *,
+    batch_size: int | None = None,
+    prox: bool = True,
+    seed: int = 0,
+) -> SolverResult:
+    """Run `solver(problem, x0, config)` and compare each step with gd, sgd, svrg or saga.
+
+    Give batch_size=1 for code that takes one sample at a time, and prox=False for code without
+    a prox. A correct solver fails by chance with probability at most 1e-6.
+    """
+    require_function(solver, "solver", "problem", "x0", "config")
+    method, seed = one_of("method", method, VARIANTS), whole("seed", seed, least=0)
+    if batch_size is not None and whole("batch_size", batch_size) != 1:
+        raise BadInput("batch_size can only be 1; leave it out, and sizes 1, 2 and 3 are all tried")
+    if not isinstance(prox, bool):
+        raise BadInput(f"prox must be True or False, not {prox!r}")
+    settings = ANY_BATCH if batch_size is None else ONE_SAMPLE
+    exam = _Exam(solver, method, settings, prox, np.random.default_rng(seed))
+    covered_by: tuple[str, ...] = ()
+    try:
+        with np.errstate(all="ignore"):
+            variant = exam.run()
+    except Objection as objection:
+        outcome = objected(objection)
+    else:
+        covered_by = () if exam.sampling == "reshuffle" else variant.theorems
+        outcome = {"verdict": "passed", "reason": _summary(variant, exam.sampling, covered_by)}
+    return SolverResult(
+        name=name_of(solver),
+        **outcome,
+        checks=tuple(exam.checks),
+        notes=tuple(exam.notes),
+        seed=seed,
+        method=method,
+        variant=exam.variant.name if exam.variant else None,
+        sampling=exam.sampling,
+        covered_by=covered_by,
+    )
+
+
+def assert_solver(solver: Solver, method: str, **options: Any) -> SolverResult:
+    """For your own tests: raises AssertionError, with the findings, unless the solver passes."""
+    __tracebackhide__ = True
+    result = check_solver(solver, method, **options)
+    if result.verdict != "passed":
+        raise AssertionError(str(result))
+    return result
+
+
+def _summary(variant: Variant, sampling: Sampling | None, theorems: Sequence[str]) -> str:
+    seen = f"it is {variant.name}" + (f", {SAMPLED[sampling]}" if sampling else "")
+    if theorems:
+        return f"{seen}. With a small enough step it is covered by {' and '.join(theorems)}"
+    return f"{seen}. No theorem in the catalogue covers this variant; that does not make it wrong"
+
+
+@dataclass
+class _Exam:
+    """Each part raises an Objection, or adds to `checks` what it found in order."""
+
+    solver: Solver
+    method: str
+    settings: Sequence[Setting]
+    prox: bool
+    rng: np.random.Generator
+    variant: Variant | None = None
+    sampling: Sampling | None = None
+    checks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def run(self) -> Variant:
+        settings = self.settings[:1] if self.method == "gd" else self.settings
+        readings = {each: [self._follow(each) for _ in range(each.runs)] for each in settings}
+        trails = [reading.trail for runs in readings.values() for reading in runs]
+        steps = sum(trail.t for trail in trails)
+        self.checks.append(
+            f"{steps} steps match the reference, "
+            f"to {sum(trail.error for trail in trails) / steps:.0e} on average"
+        )
+        if self.method != "gd":
+            self._sample(readings)
+        check_persistence(self.solver, self.prox, self.rng)
+        self.checks.append(
+            check_convergence(self.solver, self.method, self.settings[0], self.prox, self.rng)
+        )
+        return readings[settings[0]][0].variant
+
+    def _record(self, setting: Setting) -> Record:
+        return record_run(self.solver, replay_trial(setting, self.prox, self.rng))
+
+    def _follow(self, setting: Setting) -> Reading:
+        record, stuck = self._record(setting), []
+        for reading in _readings(record, [self.variant] if self.variant else VARIANTS[self.method]):
+            if reading.complete:
+                check_end_point(reading)
+                self.variant = reading.variant
+                return reading
+            stuck.append(reading)
+        furthest = _furthest(stuck)
+        self._rule_out_lookalikes(furthest, setting)
+        raise diagnose(furthest)
+
+    def _rule_out_lookalikes(self, stuck: Sequence[Reading], setting: Setting) -> None:
+        """Correct code that cannot be followed must not be taken for faulty code."""
+        first = stuck[0]
+        record, t = first.evidence.record, first.trail.t
+        if first.sightings is first.evidence.margins and first.estimator.index_sets == 1:
+            rough = Margins(record.calls, first.problem.X, SAME_POINT / 10)
+            if Reading(first.evidence, rough, first.variant, first.start).trail.t > t + 20:
+                reason = "it shows only margins, and they are too inexact to reveal its iterates"
+                raise record.objection("inconclusive", "unreadable", reason)
+        if self.method == "svrg" and t and (t + 1) % setting.epoch_length <= 1:
+            plain = VARIANTS["svrg"][:1]
+            others = (_furthest(list(_readings(self._record(setting), plain))) for _ in range(16))
+            places: set[int | None] = {None}
+            if any(len(places := places | {earlier_snapshot(o[0])}) > 2 for o in others):
+                reason = "it seems to draw its snapshot at random, which this check cannot replay"
+                raise record.objection("inconclusive", "unreadable", reason)
+
+    def _sample(self, readings: dict[Setting, list[Reading]]) -> None:
+        seen: list[Sampling] = []
+        count = 0
+        # The last setting has the most draws, so it is the one to name the sampling.
+        for setting, runs in reversed(readings.items()):
+            firsts = [reading.known_batches() for reading in runs]
+            known = sum(batch is not None for run in firsts for batch in run)
+            if 3 * known < setting.runs * setting.n_steps:
+                reason = "its arithmetic is too inexact to show which batches it drew"
+                raise Objection("inconclusive", "unreadable", reason)
+            seen.append(check_sampler(firsts, setting))
+            if runs[0].estimator.index_sets == 2:
+                seen.append(check_sampler([each.known_seconds() for each in runs], setting, firsts))
+            count += sum(b is not None for i in distinct_runs(firsts) for b in firsts[i])
+            if len(distinct_runs(firsts)) < len(firsts) and not self.notes:
+                self.notes.append("it draws the same batches whatever config.seed is")
+        long_runs = seen[: -runs[0].estimator.index_sets]
+        self.sampling = "reshuffle" if "reshuffle" in long_runs else seen[0]
+        self.checks.append(f"{count} batches look uniform and fresh, at error rate {ERROR_RATE:g}")
+
+
+def _readings(record: Record, variants: Sequence[Variant]) -> Iterator[Reading]:
+    problem, x0, config = record.trial
+    if not any(call.idx.size for call in record.calls):
+        if record.returned is not None and np.array_equal(record.returned, x0):
+            raise record.objection("failed", "stopped", "it returned x0 without taking a step")
+        reason = "it never asks the problem for a gradient, so its steps cannot be followed"
+        raise record.objection("inconclusive", "unreadable", reason)
+    evidence = Evidence(record)
+    ways = (evidence.asked, evidence.margins, evidence.shown)
+    # Some code first sends x0 through the prox, to make it feasible.
+    for start in (x0, problem.prox(x0, config.step_size)):
+        if evidence.visited(start):
+            for sightings in (way for way in ways if sighted(way, start)):
+                yield from (Reading(evidence, sightings, each, start) for each in variants)
+            return
+    reason = (
+        "it asks for no gradient at x0, so its steps cannot be followed; start from x0, and if "
+        "only dloss is called, compute the margins in double precision"
+    )
+    raise record.objection("inconclusive", "unreadable", reason, x0=x0)
+
+
+def _furthest(stuck: Sequence[Reading]) -> list[Reading]:
+    """A logged trial step can carry a later way of looking one step further: that is no gain."""
+    reach = max(reading.trail.t for reading in stuck)
+    way = next(reading.sightings for reading in stuck if reading.trail.t >= reach - 1)
+    same_way = [reading for reading in stuck if reading.sightings is way]
+    reach = max(reading.trail.t for reading in same_way)
+    return [reading for reading in same_way if reading.trail.t == reach]

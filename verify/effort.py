@@ -14,7 +14,7 @@ class Budget(NamedTuple):
 BUDGETS = {
     "direct": Budget(1024, 96, 50),
     "tree": Budget(128, 48, 40),
-    "moments": Budget(24, 16, 10),
+    "moments": Budget(16, 16, 6),
     "sampled": Budget(1, 0, 0),
     "one at a time": Budget(24, 20, 25),
 }

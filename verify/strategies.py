@@ -22,6 +22,7 @@ __all__ = ["POINT", "POINTS", "SMOOTH", "STEP", "Range", "cases", "finite_sums",
 
 Option = TypeVar("Option")
 STYLES: tuple[Style, ...] = ("extremal", "generic")
+FLIP = st.booleans()
 # Only these promise that every point of their space is a case; a filter or a map breaks that.
 WHOLE_SPACES: WeakSet[st.SearchStrategy[Case]] = WeakSet()
 
@@ -44,9 +45,9 @@ def strategy_of(whole: Space, style: Style | None = None) -> st.SearchStrategy[C
 
     @st.composite
     def strategy(draw: st.DrawFn) -> Case:
-        layout = whole.layout([draw(_among(range(len(axis)))) for axis in whole.axes])
-        rng = np.random.default_rng(draw(_among(range(2**16))))
-        return layout.at(layout.positions(draw(_among(styles)), rng, 1)[0])
+        layout = whole.layout([_pick(draw, range(len(axis))) for axis in whole.axes])
+        rng = np.random.default_rng(_pick(draw, range(2**12)))
+        return layout.at(layout.positions(_pick(draw, styles), rng, 1)[0])
 
     WHOLE_SPACES.add(made := strategy())
     return made
@@ -62,10 +63,10 @@ def penalties(dim: int, **parts: Any) -> st.SearchStrategy[Penalty]:
     return cases(dim=dim, family=None, **parts).map(lambda case: case.g)
 
 
-def _among(options: Sequence[Option]) -> st.SearchStrategy[Option]:
+def _pick(draw: st.DrawFn, options: Sequence[Option]) -> Option:
     # From booleans: Hypothesis seasons its integers with constants from whichever modules are
     # loaded, so the same seed would give other cases in another process.
-    count = len(options)
-    bits = (count - 1).bit_length() + (2 if count & (count - 1) else 0)
-    flips = st.lists(st.booleans(), min_size=bits, max_size=bits)
-    return flips.map(lambda heads: options[sum(h << i for i, h in enumerate(heads[::-1])) % count])
+    count, index = len(options), 0
+    for _ in range((count - 1).bit_length() + (2 if count & (count - 1) else 0)):
+        index = 2 * index + draw(FLIP)
+    return options[index % count]

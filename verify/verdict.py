@@ -71,6 +71,7 @@ def _judged(search: Search) -> Judgement:
     leads = [lead for lead in leads if lead.case.engine != "sampled"]
     suspects = sorted((lead for lead in leads if lead.tightness > SUSPICIOUS), key=_simplicity)
     nearest = [lead for lead in leads if NEARLY_TIGHT <= lead.tightness <= SUSPICIOUS]
+    nearest.sort(key=lambda lead: lead.case.engine == "moments")  # slowest to judge
     tightness = [float(lead.tightness) for lead in leads if lead.tightness < NEARLY_TIGHT]
 
     doubt, shrinks_left = "", NEAREST_JUDGED

@@ -69,8 +69,8 @@ def assemble(named: Sequence[tuple[str, Results]]) -> Document:
     chapters = [chapter for _, chapter in read]
     sections = [section for chapter in chapters for section in chapter.sections]
     sections += [section for chapter in chapters for section in chapter.appendices]
-    answers = [_answer(each, linked=each is not chapters[0]) for each in chapters if each.answer]
-    return Document(chapters[0].title, _subtitle(read[0][0]), answers, [*sections, _origin(read)])
+    title = chapters[0].title if len(read) == 1 or read[0][0].kind == "verify" else "Report"
+    return Document(title, _subtitle(read), _answers(chapters), [*sections, _origin(read)])
 
 
 def _checked(name: str, results: Any, outermost: bool = True) -> Iterator[tuple[Saved, Author]]:
@@ -100,19 +100,26 @@ def _printable(value: Any) -> Any:
     return value
 
 
-def _answer(chapter: Chapter, linked: bool) -> Answer:
-    assert chapter.answer
-    if not linked:
-        return chapter.answer
-    first = chapter.sections[0]
-    return Answer([Link(first.anchor, first.title), ": ", chapter.answer.text], chapter.answer.tone)
+def _answers(chapters: Sequence[Chapter]) -> list[Answer]:
+    """If there are several, each says whose it is."""
+    given = [(chapter, chapter.answer) for chapter in chapters if chapter.answer]
+    if len(given) == 1:
+        return [given[0][1]]
+    return [
+        Answer([Link(chapter.sections[0].anchor, chapter.title), " – ", answer.text], answer.tone)
+        for chapter, answer in given
+    ]
 
 
-def _subtitle(saved: Saved) -> str:
-    effort = getattr(saved, "effort", None)
-    parts = [f"proxlemma {saved.versions.get('proxlemma', '')}".strip()]
-    parts += [f"seed {saved.seed}"] * (saved.seed is not None) + [f"{effort} effort"] * bool(effort)
-    return " · ".join(parts)
+def _subtitle(read: Sequence[tuple[Saved, Chapter]]) -> str:
+    """What all the results agree on."""
+    found = {
+        "proxlemma {}": {saved.versions.get("proxlemma") for saved, _ in read},
+        "seed {}": {saved.seed for saved, _ in read if saved.kind != "costs"},
+        "{} effort": {getattr(saved, "effort", None) for saved, _ in read},
+    }
+    known = {words: values - {None} for words, values in found.items()}
+    return " · ".join(words.format(*values) for words, values in known.items() if len(values) == 1)
 
 
 def _origin(read: Sequence[tuple[Saved, Chapter]]) -> Section:

@@ -71,7 +71,7 @@ class Code(Node, frozen=True):
 
 
 class Column(Struct, frozen=True):
-    name: Inline
+    name: str
     right: bool = False
     wide: bool = False  # takes the spare width, and wraps
     minor: bool = False  # left out on a phone

@@ -118,12 +118,15 @@ def _figure(plot: Plot) -> Any:
 
 
 def _series(axes: Any, series: Series, dashes: tuple[float, ...]) -> Any:
+    from matplotlib.colors import to_rgb
+
     colour, marker = COLOURS[series.colour % len(COLOURS)], MARKERS[series.colour % len(MARKERS)]
     if series.style == "band":
         return axes.fill(series.x, series.y, color=colour, alpha=0.15, linewidth=0)[0]
     if series.style == "area":
-        edge = {"edgecolor": colour, "linewidth": 1.2, "hatch": "////" * (series.colour == ORANGE)}
-        return axes.fill_between(series.x, series.y, 0, facecolor=(colour, 0.2), **edge)
+        tint = tuple(0.8 + 0.2 * part for part in to_rgb(colour))
+        edge = {"edgecolor": colour, "linestyle": "-" if series.colour == BLUE else "--"}
+        return axes.fill_between(series.x, series.y, 0, facecolor=tint, zorder=0.4, **edge)
     every = 1 + len(series.x) // 10
     looks: dict[str, dict[str, Any]] = {
         "line": {"marker": marker, "markevery": (series.colour % every, every)},
@@ -143,7 +146,7 @@ def _scale(axes: Any, which: str, axis: Axis) -> None:
     if axis.limits:
         axes.set(**{f"{which}lim": axis.limits})
     if not axis.log:
-        ruler.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+        ruler.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
         return
     low, high = sorted(ruler.get_view_interval())
     narrow = high < 200 * low

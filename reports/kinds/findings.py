@@ -1,11 +1,9 @@
 """One finding: the statement, the verdict and its evidence, and any witness worked through."""
 
-from fractions import Fraction
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ...verify.describe import short
 from ..document import (
     Block,
     Code,
@@ -21,7 +19,7 @@ from ..document import (
     lines,
 )
 from ..formulas import Formula
-from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence
+from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence, short
 from .catalogue import Row, Stated, links
 
 # The exponent is short, so that no stored number takes long to read.
@@ -74,6 +72,7 @@ class Finding(Stated):
     witness: Witness | None
     engines: dict[str, Tally]
     proof: Proof | None
+    file: str | None = None  # that defines it, if it is not in the catalogue
 
     def tightness_text(self) -> str:
         if self.tightness is not None and self.tightness < 1e4:
@@ -123,7 +122,7 @@ def _worked(witness: Witness) -> list[Row]:
     if lhs == rhs:
         lhs, rhs = witness.lhs, witness.rhs
     elif "." in lhs and "/" in rhs:
-        rhs += f" ≈ {number(float(Fraction(witness.rhs)), 7)}"
+        rhs += f" ≈ {short(witness.rhs, longest=0)}"
     values: list[Inline] = [
         [each.math(), f"\xa0=\xa0{short(each.value)}"] for each in witness.values
     ]

@@ -16,6 +16,7 @@ MARKS: dict[bool | None, tuple[str, Style, int]] = {
     False: ("not covered", "cross", RED),
     None: ("undecided", "points", PINK),
 }
+CORNERS = (-0.4, False), (-0.4, True), (0.4, True), (0.4, False)
 AREAS = BLUE, ORANGE, GREEN, PINK
 
 
@@ -65,7 +66,7 @@ def by_line(
 ) -> list[Figure]:
     """For rows that differ in more than the batch size, and so share no one region."""
     bars = {
-        claim: [(line + side, step) for line, step in edge for side in (-0.5, 0.5)]
+        claim: [(line + side, step if top else 0) for line, step in edge for side, top in CORNERS]
         for claim, edge in edges.items()
     }
     plot = _plot(bars, marks, "rows", Axis("line of the table"), QUANTITIES["step_size"])

@@ -23,7 +23,7 @@ from ..words import METHODS, Count, Real, badge, largest, number
 from . import region
 from .parameters import Explained, Theorem
 
-MOST_ROWS, MOST_UNREAD_COLUMNS, WIDEST_CELL = 1000, 2, 30
+MOST_ROWS, MOST_UNREAD_COLUMNS, WIDEST_CELL = 1000, 1, 24
 WORST_FIRST = ("not covered", "bad row", "inconclusive", "covered")
 
 

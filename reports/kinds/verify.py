@@ -65,7 +65,9 @@ def chapter(saved: Verification, prefix: str) -> Chapter:
     by_name = {finding.claim: finding for finding in saved.findings}
     options = ("--seed", saved.seed or 0, "--effort", saved.effort)
     entries = [
-        findings.section(each, by_name, command("verify", each.claim, *options), prefix)
+        findings.section(
+            each, by_name, command("verify", each.file or each.claim, *options), prefix
+        )
         for each in saved.findings
     ]
     table = Table(COLUMNS, [_row(finding, prefix) for finding in saved.findings])

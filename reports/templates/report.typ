@@ -39,7 +39,7 @@
   else if s.tag == "msub" { math.attach(math.scripts(parts.first()), b: parts.last()) }
   else if s.tag == "msup" { math.attach(math.scripts(parts.first()), t: parts.last()) }
   else if s.tag == "msubsup" { math.attach(parts.first(), b: parts.at(1), t: parts.last()) }
-  else if s.tag == "mtr" { $#parts.first() & quad #parts.last()$ }
+  else if s.tag == "mtr" { $display(#parts.first()) & quad #parts.last()$ }
   else if s.tag == "cases" { math.cases(gap: 0.5em, ..parts) }
   else if s.tag == "tall" { math.lr(parts.join()) }
   else if s.tag == "fenced" {
@@ -70,7 +70,7 @@
     let widest = calc.max(..pieces.map(piece => measure(piece).width))
     text(1em * if node.pieces == () { 1 } else { calc.min(1, 0.97 * room.width / widest) }, pieces.join())
   }
-  formulas.map(fitted).join([,#h(1.2em, weak: true)#sym.zws])
+  formulas.map(fitted).join(h(2.4em, weak: true) + sym.zws)
 })
 
 #let inline(node) = {
@@ -95,6 +95,7 @@
 }
 
 #let cells(node, widths) = {
+  set par(leading: 0.45em)
   table(
     columns: widths,
     align: node.columns.map(column => horizon + if column.right { right } else { left }),
@@ -118,7 +119,7 @@
     cells(node, node.columns.map(column => if column.wide { 1fr } else { auto }))
   } else { layout(room => {
     let widths = node.columns.enumerate().map(((k, column)) => {
-      let contents = (strong(inline(column.name)), ..node.rows.map(row => row.at(k)).dedup().map(inline))
+      let contents = (..column.name.split(" ").map(strong), ..node.rows.map(row => row.at(k)).dedup().map(inline))
       calc.max(..contents.map(each => measure(each).width)) / 1pt + 11
     })
     set text(calc.min(1, room.width / 1pt / widths.sum()) * 1em)
@@ -145,7 +146,7 @@
   } else if node.type == "display" { display(node.formulas) }
   else if node.type == "code" {
     block(fill: shade, width: 100%, inset: (x: 3pt), outset: (y: 3pt), raw(breakable(node.text)))
-  } else if node.type == "table" { ruled(node) }
+  } else if node.type == "table" { block(breakable: node.rows.len() > 8, ruled(node)) }
   else if node.type == "facts" {
     let row((name, body)) = {
       let centred = body.first().type == "display"

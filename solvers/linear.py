@@ -10,7 +10,15 @@ import numpy as np
 from .arrays import Array, Scalar, apply, column, squared_norm
 from .errors import BadInput, one_of, positive
 from .losses import LOSSES
-from .matrices import as_labels, as_matrix, is_sparse, squared_row_norm_bound, squared_row_norms
+from .matrices import (
+    Matrix,
+    as_labels,
+    as_matrix,
+    compacted,
+    is_sparse,
+    squared_row_norm_bound,
+    squared_row_norms,
+)
 from .penalties import Ball, Box, ElasticNet, L1Box, Penalty, Simplex
 from .problem import Problem, checked_penalty
 
@@ -59,6 +67,11 @@ class LinearProblem(Problem):
         fall = np.mean(squared_row_norms(self.X)) * ABOVE_ROUNDING - (self.ridge + l2) / 2
         bound = 0.0 if fall <= 0 else -float(fall) * _squared_reach(self.penalty, self.dim)
         return bound if math.isfinite(bound) else None
+
+    @cached_property
+    def compact(self) -> Matrix:
+        """X in the form that the kernels read fastest."""
+        return compacted(self.X)
 
     def dloss(self, margin: Scalar, y: Scalar) -> Scalar:
         """The derivative of the loss in the margin z·x."""

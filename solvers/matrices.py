@@ -68,6 +68,20 @@ def _as_csr(X: Matrix) -> Matrix:
     return X
 
 
+def compacted(X: Matrix) -> Matrix:
+    """A large array that is mostly zeros, such as images, as CSR; any other matrix as it is."""
+    if is_sparse(X) or X.size < 2**18 or np.count_nonzero(filled := X != 0) > X.size // 4:
+        return X
+    from scipy.sparse import csr_array
+
+    positions = np.flatnonzero(filled)
+    starts = np.searchsorted(positions, np.arange(0, X.size + 1, X.shape[1]))
+    values = entries(X)[positions]
+    positions %= X.shape[1]
+    index = np.int32 if len(values) < 2**31 else np.int64
+    return csr_array((values, positions.astype(index), starts.astype(index)), shape=X.shape)
+
+
 def as_labels(y: Any, n: int) -> Array:
     labels = real_array("y", y)
     if labels.shape not in ((n,), (n, 1)):

@@ -185,3 +185,12 @@ def test_numba_is_imported_late_and_ctrl_c_stops_a_long_run():
     """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert ended.returncode == -signal.SIGINT, ended.stderr
+
+
+def test_a_large_array_of_mostly_zeros_is_read_as_sparse():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 500)) * (rng.random((600, 500)) < 0.1)
+    X[[0, 7, -1]] = 0
+    problem = LinearProblem(X, rng.normal(size=600), penalty=L1(0.01))
+    assert np.array_equal(problem.compact.toarray(), X)
+    assert_same_runs(problem, "svrg", step_size=0.003, n_steps=100)

@@ -12,6 +12,7 @@ from ..solvers.data import Dataset, load_data, normalized
 from ..solvers.errors import BadInput, whole
 from ..solvers.linear import LinearProblem
 from ..solvers.losses import LOSSES
+from ..solvers.matrices import compacted
 from ..solvers.methods.plain import SGD
 from ..solvers.penalties import NonNegativeBall
 from .experiment_runs import (
@@ -157,7 +158,7 @@ def _read(data: Any, label_column: str | int | None) -> Dataset:
 def _prepare(data: Dataset, passes: int, seeds: int, seed: int) -> tuple[dict[str, Trial], Step]:
     from threadpoolctl import threadpool_limits
 
-    problem = LinearProblem(data.X, loss="nnpca", penalty=NonNegativeBall())
+    problem = LinearProblem(compacted(data.X), loss="nnpca", penalty=NonNegativeBall())
 
     def warm_start(step: Step, repeat: int) -> Array:
         rng = generator(seed, repeat, WARM_START)

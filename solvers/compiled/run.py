@@ -45,16 +45,16 @@ class CompiledRun:
         self.x, self.t, self.gradient_calls = np.array(x), 0, 0
         n, m, saga = problem.n, estimator.batch_size, isinstance(estimator, SAGA)
         loss = list(LOSSES).index(problem.loss)
-        self.model = Model(_rows(problem.X), _frozen(problem.y), loss, problem.ridge)
+        self.model = Model(_rows(problem.compact), _frozen(problem.y), loss, problem.ridge)
         self.memory = Memory(np.zeros(n), np.zeros(problem.dim), m, saga)
         self.terms = terms_of(problem.penalty, problem.dim) or Terms()
         self.anchors = _anchors(problem, x) if saga and problem.ridge else np.empty((0, 0))
         sources = samplers(estimator, n, rng)[: None if saga else 1]
         self.streams = [_Stream(source.blocks(m)) for source in sources]
         self.width = m * len(sources)
-        non_zeros = self.width * (1 + entries(problem.X).size // n)
+        non_zeros = self.width * (1 + entries(problem.compact).size // n)
         self.lazy = (
-            is_sparse(problem.X)
+            is_sparse(problem.compact)
             and problem.dim > WIDE * non_zeros
             and step_size * problem.ridge < 1
             and not self.anchors.size

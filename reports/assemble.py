@@ -113,7 +113,7 @@ def _answers(chapters: Sequence[Chapter]) -> list[Answer]:
 
 def _subtitle(read: Sequence[tuple[Saved, Chapter]]) -> str:
     """What all the results agree on."""
-    found = {
+    found: dict[str, set[Any]] = {
         "proxlemma {}": {saved.versions.get("proxlemma") for saved, _ in read},
         "seed {}": {saved.seed for saved, _ in read if saved.kind != "costs"},
         "{} effort": {getattr(saved, "effort", None) for saved, _ in read},

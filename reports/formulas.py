@@ -15,7 +15,8 @@ from .document import Math, Sign
 
 LONGEST, DEEPEST = 4000, 16
 DEFINES_A_MACRO = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)")
-ARITY = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "mover": 2}
+ROWS, BRACKETS = ("math", "mrow", "mtd"), ("prefix", "postfix")
+ARITY = {"msqrt": 1, "mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "mover": 2}
 BREAK_AFTER, OPENING, CLOSING = set("=<>≤≥≠+−"), set("([⟨"), set(")]⟩")
 UPRIGHT = set("∇ΓΔΘΛΞΠΣΦΨΩ/…")
 
@@ -50,32 +51,21 @@ def _sign(element: Element, depth: int) -> Sign:
     tag = element.tag
     if tag in ("mi", "mn", "mo", "mtext", "mspace"):
         return _token(element)
-    if tag in ("math", "mrow", "mtd") and len(element) == 1:
-        return _sign(element[0], depth)
     if depth > DEEPEST:
         raise ValueError("too deep")
+    if tag in ROWS and len(element) == 1:
+        return _sign(element[0], depth)
+    if [child.tag for child in element] == ["mo", "mtable"] and _token(element[0]).text == "{":
+        rows = ([_sign(each, depth + 1) for each in (value, when)] for value, when in element[1])
+        return Sign("cases", parts=[Sign("mtr", parts=row) for row in rows])
     parts = [_sign(child, depth + 1) for child in element]
-    if tag in ("mrow", "mtd"):
-        return _row(element, parts)
-    if tag == "msqrt":
-        return Sign(tag, parts=[Sign("mrow", parts=parts)])
-    if tag == "mtable" and {len(row.parts) for row in parts} != {2}:
-        raise ValueError("only a table of cases is known")
-    if tag == "mover" and parts[-1].text != "¯":
-        raise ValueError("only a bar is known")
-    if tag not in ("mtable", "mtr") and ARITY[tag] != len(parts):
-        raise ValueError("an argument is missing")
+    if tag in ROWS and parts and (element[0].get("form"), element[-1].get("form")) == BRACKETS:
+        return Sign("fenced" if element.find(".//mfrac") is None else "tall", parts=parts)
+    if tag in ROWS:
+        return Sign("mrow", parts=parts)
+    if ARITY.get(tag) != len(parts) or (tag == "mover" and parts[1].text != "¯"):
+        raise ValueError(f"an unknown {tag}")
     return Sign(tag, parts=parts)
-
-
-def _row(element: Element, parts: list[Sign]) -> Sign:
-    if parts and element[0].get("form") == "prefix":
-        if [part.tag for part in parts] == ["mo", "mtable"]:
-            return Sign("cases", parts=parts[1].parts)
-        if element[-1].get("form") == "postfix":
-            tall = element.find(".//mfrac") is not None
-            return Sign("tall" if tall else "fenced", parts=parts)
-    return Sign("mrow", parts=parts)
 
 
 def _token(element: Element) -> Sign:

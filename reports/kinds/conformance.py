@@ -1,6 +1,5 @@
 """Checks of a user's prox, solver or estimator."""
 
-import json
 from typing import Any, Literal
 
 from ..document import (
@@ -17,7 +16,7 @@ from ..document import (
 )
 from ..formulas import Formula
 from ..plots import cut
-from ..words import Count, Real, Saved, badge, number, sentence
+from ..words import Count, Real, Saved, badge, number, prose, sentence
 from . import findings
 from .catalogue import refuse_repeats
 
@@ -59,19 +58,17 @@ def chapter(saved: Outcome, prefix: str) -> Chapter:
     answer = Answer(
         [Styled("strong", f"{saved.name} {saved.verdict}"), f": {saved.reason}"], verdict.tone
     )
-    section = Section(f"{prefix}{saved.kind}", f"The {what} {saved.name}", [body])
+    section = Section(f"{prefix}{saved.kind}", f"The {what} “{saved.name}”", [body])
     return Chapter(f"Check of a {what}", answer, [section])
 
 
 def _shown(value: Any) -> str:
     """A part of a witness, which may be any JSON."""
-    return value if isinstance(value, str) else json.dumps(_rounded(value), ensure_ascii=False)
-
-
-def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}\xa0=\xa0{_shown(each)}" for key, each in value.items())
     if isinstance(value, list):
-        return list(map(_rounded, value))
-    return float(f"{value:.7g}") if isinstance(value, float) else value
+        return f"({', '.join(map(_shown, value))})"
+    return f"{value:.7g}".replace("-", "−") if isinstance(value, float) else str(value)
 
 
 def estimator_chapter(saved: EstimatorCheck, prefix: str) -> Chapter:
@@ -81,12 +78,16 @@ def estimator_chapter(saved: EstimatorCheck, prefix: str) -> Chapter:
     tone = badge(
         "failed" if failed else "inconclusive" if "inconclusive" in verdicts else "held"
     ).tone
-    best = f"No c below {number(saved.constant)} can be right; that this one is, is not proved."
+    best = (
+        f"No c below {number(saved.constant)} can be right. This is a lower bound, found by search."
+    )
     body = facts(
         ("Bound", [Display([saved.bound.math()])]),
         ("Constant", [Paragraph("No constant c works." if saved.constant is None else best)]),
         ("Searched", [Paragraph(f"Every draw, in trees of up to {saved.n_steps} steps.")]),
     )
     entries = [findings.section(finding, {}, None, prefix) for finding in saved.findings]
-    section = Section(f"{prefix}estimator", f"The estimator {saved.name}", [body], entries)
-    return Chapter("Check of an estimator", Answer("; ".join(saved.summary) + ".", tone), [section])
+    section = Section(f"{prefix}estimator", f"The estimator “{saved.name}”", [body], entries)
+    return Chapter(
+        "Check of an estimator", Answer(prose("; ".join(saved.summary) + "."), tone), [section]
+    )

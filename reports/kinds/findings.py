@@ -110,10 +110,10 @@ def section(
 
 def _side_by_side(erratum: Finding, correction: Finding, prefix: str) -> Panels:
     printed, corrected = (facts(*each.statement.rows()) for each in (erratum, correction))
-    title = ["Corrected: ", claim_link(correction.claim, prefix), " ", badge(correction.verdict)]
-    tone = badge(correction.verdict).tone
+    verdict = badge(correction.verdict)
+    title: Inline = ["Corrected: ", claim_link(correction.claim, prefix), " ", verdict]
     return Panels(
-        [Panel("As printed in our copy", "bad", [printed]), Panel(title, tone, [corrected])]
+        [Panel("As printed in our copy", "bad", [printed]), Panel(title, verdict.tone, [corrected])]
     )
 
 

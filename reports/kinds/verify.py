@@ -103,7 +103,7 @@ def _counts(saved: Verification) -> Counts:
 
 
 def _surprises(saved: Verification, prefix: str) -> list[Block]:
-    surprises = [(f.claim, f.verdict, f.reason) for f in saved.findings if not f.expected]
+    surprises = [(f.claim, str(f.verdict), f.reason) for f in saved.findings if not f.expected]
     surprises += [(each.claim, "missing", each.reason) for each in saved.missing]
     items = [
         joined(" ", [claim_link(name, prefix), badge(verdict), reason])

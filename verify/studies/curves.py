@@ -41,7 +41,8 @@ def changed(case: Case, **settings: Any) -> Case:
 
 
 def multiples(of: int, up_to: int) -> Array:
-    return of * np.unique(np.geomspace(1, up_to // of, 24).round().astype(int))
+    counts: Array = np.unique(np.geomspace(1, up_to // of, 24).round().astype(int))
+    return of * counts
 
 
 def rho_of(case: Case) -> Fraction:

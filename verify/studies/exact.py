@@ -27,7 +27,7 @@ from .curves import (
 STAGES, EPOCHS = 10, 12
 
 
-def _quadratic(spectrum: list[float], spread: float, noise: float, side: int = 10) -> Case:
+def quadratic(spectrum: list[float], spread: float, noise: float, side: int = 10) -> Case:
     """ProxSVRG as in Theorem 2 with n = side³. The f_j differ by ±spread·‖y‖²/2 and ±noise·Σy."""
     dim, signs = len(spectrum), np.array([[1], [-1]])
     settings = {"method": "svrg", "engine": "moments", "family": "planted", "dim": dim, "n": 2}
@@ -53,7 +53,7 @@ def rates_by_scaling(case: Case, lengths: Array) -> dict[Any, Any]:
 
 
 def noise_floor() -> Study:
-    case = _quadratic([1, 0.1], spread=0, noise=1)
+    case = quadratic([1, 0.1], spread=0, noise=1)
     lengths = multiples(case.epoch_length, 10**6)
     plain, reduced = (rates_after(changed(case, method=k), lengths) for k in ("sgd", "svrg"))
     plain[sigma2] = gradient_variance(case)
@@ -72,7 +72,7 @@ def noise_floor() -> Study:
 
 
 def restarts_under_pl() -> Study:
-    first = _quadratic([0.05], spread=0.95, noise=0)
+    first = quadratic([0.05], spread=0.95, noise=0)
     stages, measured, bounds = np.arange(STAGES + 1), [], []
     methods = (
         ("ProxSVRG", svrg.svrg_pl, first),
@@ -109,7 +109,7 @@ def long_epochs_break_the_bound() -> Study:
 
 def long_epochs_diverge() -> Study:
     # The noise of one long epoch grows like exp(n^(1/3)/27), so it wins only past n = 10⁶.
-    case = _quadratic([1e-5], spread=1, noise=0, side=110)
+    case = quadratic([1e-5], spread=1, noise=0, side=110)
     case = changed(case, epoch_length=math.ceil(case.n * case.copies / 3))
     return _both_epochs(case, rates_by_scaling, "f_j = (10⁻⁵ ± 1)y²/2") | {
         "name": "divergence",

@@ -49,4 +49,4 @@ def _cell(option: dict[str, Any], key: str) -> str:
         return value or "-"
     if key == "step_size" and option["name"] != "this plan":
         return limit_shown(value)
-    return str(value) if key in ("batch_size", "epoch_length") else shown(value)
+    return str(value).removesuffix(".0") if key.endswith(("size", "length")) else shown(value)

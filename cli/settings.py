@@ -1,6 +1,7 @@
 """The flags that `check` and `plan` share, and how both show their results."""
 
 import argparse
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -63,6 +64,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser, ".csv")
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """sympy's import and a table's rows make many objects and no garbage: a fifth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_collecting()
 def run(args: argparse.Namespace, kind: str, show: Callable[[Results], None]) -> int:
     """`kind` is check or plan, and `show` prints the results for a single choice."""
     from .. import verify

@@ -70,7 +70,7 @@ def _cut(cell: str) -> str:
     return cell if len(cell) <= WIDEST_CELL else cell[: WIDEST_CELL - 1] + "…"
 
 
-def _csv(results: Results, separator: str) -> bytes:
+def _csv(results: Results, separator: str | None) -> bytes:
     """A table that came with semicolons keeps them, and its decimal commas."""
     names, appended = _appended(results)
     theirs = [results["header"], *(row["cells"] for row in results["rows"])]

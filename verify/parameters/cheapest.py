@@ -5,6 +5,7 @@ and none takes them at less cost than the smallest batch with the longest epoch.
 """
 
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def cheapest(theorem: Theorem, choice: Choice, shortfall: float = 0) -> Choice |
         promising = _calls(theorem, choice, fastest, leanest, shortfall) < fewest * (1 - enough)
         keep = promising & np.any(low < high, axis=0)
         low, high = _halves(low[:, keep], middle[:, keep], high[:, keep])
-    found = dict(zip(ranges, map(int, best), strict=True))
+    found: dict[str, Any] = dict(zip(ranges, map(int, best), strict=True))
     return choice._replace(**{name: found[name] for name in free}) if fewest < np.inf else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ...solvers.errors import BadInput, one_of
@@ -22,7 +23,7 @@ SETTINGS = {
     for method, options in OPTIONS.items()
 }
 ANY_SETTING = frozenset().union(*SETTINGS.values())
-DEFAULTS = {"batch_size": 1, "sampling": "with-replacement", "index_sets": 1}
+DEFAULTS: dict[str, Any] = {"batch_size": 1, "sampling": "with-replacement", "index_sets": 1}
 
 
 class BadSetting(BadInput):
@@ -67,12 +68,11 @@ class Choice(NamedTuple):
 
     def values(self) -> dict[s.Expr, Any]:
         """The symbols of the claims whose values are known."""
-        values = {
-            **{symbol: getattr(self, name) for symbol, name in SYMBOLS.items()},
-            s.with_replacement: int(self.sampling != "without-replacement"),
-            s.two_sets: int(self.index_sets == 2),
-        }
-        return {symbol: value for symbol, value in values.items() if value is not None}
+        pairs = zip(SYMBOLS, _settings_with_symbols(self), strict=True)
+        values = {symbol: value for symbol, value in pairs if value is not None}
+        values[s.with_replacement] = int(self.sampling != "without-replacement")
+        values[s.two_sets] = int(self.index_sets == 2)
+        return values
 
     def plain(self) -> dict[str, Any]:
         return {k: float(v) if type(v) is Fraction else v for k, v in self._asdict().items()}
@@ -96,6 +96,7 @@ SYMBOLS = {
     slides.omega: "variance",
     s.T: "n_steps",
 }
+_settings_with_symbols = attrgetter(*SYMBOLS.values())
 
 
 def read_settings(method: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:

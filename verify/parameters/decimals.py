@@ -1,5 +1,6 @@
 """Numbers as users write them: a decimal means itself, and a limit is rounded to the safe side."""
 
+import math
 import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
@@ -33,6 +34,12 @@ def down(value: float | Fraction, digits: int = DIGITS_SHOWN) -> float:
 
 def up(value: float | Fraction, digits: int = DIGITS_SHOWN) -> float:
     return _rounded(value, digits, ROUND_CEILING)
+
+
+def at_most(value: Fraction) -> float:
+    """The closest float that, read as the decimal it prints as, does not exceed `value`."""
+    nearest = float(value)
+    return nearest if Fraction(repr(nearest)) <= value else math.nextafter(nearest, 0)
 
 
 def _rounded(value: float | Fraction, digits: int, direction: str) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...solvers.data import load_data, normalized
-from ...solvers.errors import BadInput, one_of
+from ...solvers.errors import BadInput
 from ...solvers.linear import LinearProblem
 from ...solvers.losses import LOSSES
 from ...solvers.penalties import NonNegativeBall
@@ -32,8 +32,8 @@ def with_data(
         return given, ()
     if not isinstance(asked["data"], str | os.PathLike):
         raise BadSetting("data", "must be the path of a file")
-    if "loss" not in asked:
-        raise BadSetting("loss", f"is needed with a data file: {', '.join(LOSSES)}")
+    if asked.get("loss") not in list(LOSSES):
+        raise BadSetting("loss", f"must be one of {', '.join(LOSSES)} when there is a data file")
     for name in sorted(given.keys() & {"n_samples", "lipschitz"}):
         raise BadSetting(name, "is worked out from the data file, so give only one of the two")
     found, notes = _constants(**asked)
@@ -45,7 +45,7 @@ def with_data(
 def _constants(
     data: str, loss: str, ridge: Any = 0, normalize: bool = False, label_column: Any = None
 ) -> tuple[Settings, tuple[str, ...]]:
-    ridge, kind = read_setting("ridge", ridge), LOSSES[one_of("loss", loss, LOSSES)]
+    ridge, kind = read_setting("ridge", ridge), LOSSES[loss]
     samples = load_data(data, labels=kind.labels != "none", label_column=label_column)
     samples = normalized(samples) if normalize else samples
     try:
@@ -65,8 +65,8 @@ def _constants(
     ]
     if samples.dropped_rows:
         notes.append(f"{samples.dropped_rows:,} all-zero rows cannot be scaled, and are left out")
-    gap = max(Fraction(repr(gap)), Fraction(1, SCALE))
-    return {"n_samples": problem.n, "lipschitz": lipschitz, "gap": gap}, tuple(notes)
+    bound = max(Fraction(repr(gap)), Fraction(1, SCALE))
+    return {"n_samples": problem.n, "lipschitz": lipschitz, "gap": bound}, tuple(notes)
 
 
 def _first_gap(problem: LinearProblem, ridge: Fraction) -> float:

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from ...solvers.delimited import Row
 from ...solvers.errors import BadInput
+from .sheets import MOST_COLUMNS, Sheet, read_sheets
 
 SPELLINGS = {
     "method": "algorithm algo solver optimizer optimiser",
@@ -41,6 +43,7 @@ AMBIGUOUS: dict[str, tuple[str | None, ...]] = {
     **dict.fromkeys(("shuffle", "reshuffle", "replace", "replacement"), ("sampling", None)),
 }
 ROWS_ABOVE_HEADER = 100
+NUMBER = re.compile(r"[-+.,]?\d")
 
 
 def meanings(heading: str) -> tuple[str | None, ...]:
@@ -56,17 +59,15 @@ def meanings(heading: str) -> tuple[str | None, ...]:
     return agreed or (tuple(dict.fromkeys((*outer, None))) if outer else ())
 
 
-def header_position(rows: Sequence[Row]) -> int | None:
+def _header_position(rows: Sequence[Row]) -> int | None:
     """The row near the top that names the most settings. A title may name one as well."""
     scores = [sum(map(bool, map(meanings, row.cells))) for row in rows[:ROWS_ABOVE_HEADER]]
     if not any(scores):
         return None
     at = scores.index(max(scores))
-    while scores[at + 1 : at + 2] == [scores[at]] and len(rows[at + 1].cells) >= len(
-        rows[at].cells
+    while scores[at + 1 : at + 2] == [scores[at]] and not any(
+        map(NUMBER.match, rows[at + 1].cells)
     ):
-        if any(map(str.isdigit, "".join(c for c in rows[at + 1].cells if not meanings(c)))):
-            break
         at += 1
     return at
 
@@ -90,3 +91,31 @@ def columns_of(
                 f"{where}: the column {heading[:60]!r} could mean {options}; rename it to say which"
             )
     return columns
+
+
+def located(table: str | Path) -> tuple[Sheet, Row, list[Row], list[str]]:
+    """The sheet with the settings, its header, the rows below that, and notes on all three."""
+    sheets = [(each, _header_position(each.rows)) for each in read_sheets(table)]
+    headed = [(sheet, at) for sheet, at in sheets if at is not None]
+    if not headed:
+        raise BadInput(f"{table} has no header that names a setting, such as batch_size or lr")
+    if len(headed) > 1:
+        tabs = " and ".join(repr(sheet.name) for sheet, _ in headed[:2])
+        raise BadInput(f"{table}: the sheets {tabs} both hold settings; hide all but one")
+    ((sheet, at),) = headed
+    # Text rows wider than their header were split in the wrong place; a workbook's never are.
+    widest = len(sheet.rows[at].cells) if sheet.separator else MOST_COLUMNS
+    header, *below = map(_trimmed, sheet.rows[at:])
+    if not (rows := [row for row in below if row.cells != header.cells]):
+        raise BadInput(f"{table} has no rows below its header")
+    header.cells.extend(
+        [""] * (min(max(len(row.cells) for row in rows), widest) - len(header.cells))
+    )
+    notes = [f"the sheet {sheet.name!r} is read"] * (len(sheets) > 1)
+    return sheet, header, rows, notes + [f"the header is on line {header.line}"] * (at > 0)
+
+
+def _trimmed(row: Row) -> Row:
+    while not row.cells[-1]:
+        row.cells.pop()
+    return row

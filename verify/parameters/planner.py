@@ -10,7 +10,7 @@ from . import words
 from .cheapest import cheapest
 from .check import Check, checked
 from .choice import BadSetting, Choice, choose, read_settings
-from .decimals import DIGITS_SAVED, down, shown
+from .decimals import DIGITS_SAVED, at_most, down, shown
 from .from_data import with_data
 from .recipes import Option, as_gradient_descent, paper_recipe
 from .theorems import theorems_for
@@ -57,7 +57,7 @@ class Plan:
         options = [paper_recipe(self.asked)]
         if self.asked.method != "gd" and self.asked.n_samples:
             options.append(_option("ProxGD", _longest_step(as_gradient_descent(self.asked))))
-        rows = [{"name": each.name} | _numbers(each) for each in options if each]
+        rows = [{"name": each.name, **_numbers(each)} for each in options if each]
         ours = self.gradient_calls
         return [row | {"ratio": row["gradient_calls"] / ours if ours else None} for row in rows]
 
@@ -138,7 +138,7 @@ def _numbers(option: Option) -> dict[str, Any]:
     choice, found = option.choice, option.guarantee
     return {
         "claim": option.by.name,
-        "step_size": down(choice.step_size or 0.0, 15),
+        "step_size": at_most(choice.step_size or Fraction(0)),
         "rho": down(choice.rho or 0.0, DIGITS_SAVED),
         "batch_size": choice.batch_size,
         "epoch_length": choice.epoch_length,

@@ -13,6 +13,9 @@ from .choice import DEFAULTS, SETTINGS, Choice, choose, read_settings
 from .theorems import theorems_for
 
 GRID_POINTS = 48
+LOOSE: dict[str, Any] = dict.fromkeys(
+    ("batch_size", "step_size", "rho", "gap", "tol", "variance", "growth")
+)
 
 
 def admissible_region(method: str, claim: str | None = None, **settings: Any) -> Expr:
@@ -41,9 +44,8 @@ def region_curves(choices: Sequence[Choice]) -> dict[str, Any] | None:
 
     `quantity` is "step_size", or "rho" if L is not known. None stands where no step is covered.
     """
-    loose = dict.fromkeys(("batch_size", "step_size", "rho", "gap", "tol", "variance", "growth"))
-    first = choices[0]._replace(**loose)
-    if any(each._replace(**loose) != first for each in choices):
+    first = choices[0]._replace(**LOOSE)
+    if any(each._replace(**LOOSE) != first for each in choices):
         return None
     sizes = _batch_sizes(first, {each.batch_size or 1 for each in choices})
     points = [first._replace(batch_size=size) for size in sizes]
@@ -63,7 +65,6 @@ def region_curves(choices: Sequence[Choice]) -> dict[str, Any] | None:
 
 
 def _batch_sizes(choice: Choice, used: set[int]) -> list[int]:
-    top = min(max(choice.n_samples or 10**4, 4 * max(used)), choice.largest_batch)
-    top = choice.n_samples if choice.n_samples and choice.n_samples >= max(used) else top
+    top = max(choice.n_samples or min(100 * max(used), choice.largest_batch), *used)
     grid = {min(round(size), top) for size in np.geomspace(1, top, GRID_POINTS).tolist()}
     return sorted(grid | {min(used), max(used)})

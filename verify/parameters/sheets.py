@@ -22,7 +22,7 @@ class Sheet(NamedTuple):
     name: str  # of the tab in a workbook, or empty
     rows: list[Row]
     plain_number: Callable[[str], str] = str
-    separator: str = ","
+    separator: str | None = None  # None in a workbook
 
 
 def read_sheets(path: str | Path) -> list[Sheet]:
@@ -48,12 +48,10 @@ def _refuse_above_limit(size: int, path: str | Path) -> None:
 def _limited(rows: Iterable[Row], path: str | Path) -> list[Row]:
     kept: list[Row] = []
     for row in rows:
-        while not row.cells[-1]:
-            row.cells.pop()
-        if len(kept) > MOST_ROWS or len(row.cells) > MOST_COLUMNS:
+        if len(kept) > MOST_ROWS or any(row.cells[MOST_COLUMNS:]):
             limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
             raise BadInput(f"{path}, line {row.line}: a table may have at most {limit}")
-        kept.append(row)
+        kept.append(Row(row.line, row.cells[:MOST_COLUMNS]))
     return kept
 
 

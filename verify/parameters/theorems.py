@@ -1,14 +1,12 @@
 """The claims that speak of each method, and the steps that their conditions allow."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import sympy
-from flint import arb, fmpq
-from sympy.printing.pycode import PythonCodePrinter
+from flint import arb
 
 from ..claims import CATALOGUE
 from ..evaluate import Exactly
@@ -16,6 +14,7 @@ from ..exact import Undecided
 from ..symbols import Expr, T, m, m1, n, rho, theta, two_sets, with_replacement
 from .choice import SYMBOLS, Choice
 from .decimals import DIGITS_SAVED
+from .formulas import INTERVALS, compiled, interval
 
 # The last of each allows the longest steps, and gives the best bound at any of them.
 RATES = {
@@ -53,15 +52,14 @@ class Theorem:
         return [_positive_root(each.lts - each.gts) for each in self.on_step]
 
     @cached_property
-    def _compiled(self) -> Callable[..., Any]:
-        roots = [self.claim.expanded(root) for root in self.roots]
-        formula = sympy.Tuple(sympy.And(*self.on_shape), *roots)
-        return sympy.lambdify(SHAPE, formula, [BALLS], _BallPrinter, docstring_limit=0)  # type: ignore[no-any-return]
+    def _compiled(self) -> Any:
+        formula = sympy.Tuple(sympy.And(*self.on_shape), *self.roots)
+        return compiled(SHAPE, formula, self.claim.where, INTERVALS)
 
     @lru_cache(2**14)  # noqa: B019 (theorems live as long as the process)
     def limit(self, shape: Shape) -> Any:
         """An interval around the largest ρ, or None if the theorem does not apply."""
-        applies, least, *others = self._compiled(*map(ball, shape))
+        applies, least, *others = self._compiled(*map(interval, shape))
         for root in others:
             least = arb(least).min(root)
         return arb(least) if applies else None
@@ -73,7 +71,7 @@ class Theorem:
 
     def allows(self, choice: Choice, step_times_l: Fraction) -> bool:
         """Whether this ρ meets the conditions on the step, in a theorem that applies."""
-        room = self.limit(shape_of(choice)) - ball(step_times_l)
+        room = self.limit(shape_of(choice)) - interval(step_times_l)
         if room > 0 or room < 0:
             return bool(room > 0)
         return all(self.holds(each, choice._replace(rho=step_times_l)) for each in self.on_step)
@@ -86,7 +84,7 @@ class Theorem:
 
     def largest(self, choice: Choice, times: Fraction, digits: int = DIGITS_SAVED) -> float:
         """The largest decimal x of that many digits for which ρ = x·times is allowed."""
-        limit = self.limit(shape_of(choice)) / ball(times)
+        limit = self.limit(shape_of(choice)) / interval(times)
         power = math.floor(math.log10(limit)) + 1 - digits
         scaled = limit / 10**power if power > 0 else limit * 10**-power
         units = round(float(scaled))
@@ -125,29 +123,3 @@ def coefficients(polynomial: Expr) -> list[Expr]:
 def _positive_root(polynomial: Expr) -> Expr:
     c, b, a = coefficients(polynomial)
     return -2 * c / (b + sympy.sqrt(b**2 - 4 * a * c))  # in this form a may be 0
-
-
-def ball(value: Any) -> Any:
-    if type(value) is int:
-        return arb(value)
-    return arb(fmpq(*value.as_integer_ratio())) if type(value) is Fraction else value
-
-
-BALLS = {
-    "arb": arb,
-    "pi": arb.pi(),
-    "sin": arb.sin,
-    "sqrt": lambda x: arb(x).nonnegative_part().sqrt(),
-}
-
-
-class _BallPrinter(PythonCodePrinter):  # type: ignore[misc]
-    """Writes formulas as code on intervals, which is many times faster than `Exactly`."""
-
-    def __init__(self) -> None:
-        super().__init__({"fully_qualified_modules": False})
-
-    def _print_Rational(self, number: Expr) -> str:
-        return f"(arb({number.p})/{number.q})"
-
-    _print_Half = _print_Rational

@@ -1,6 +1,7 @@
 """The sentences of a check. They are saved with it, so the terminal and a report agree."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from ..evaluate import Exactly
@@ -33,13 +34,20 @@ ESTIMATED_TEST = (
 
 def headline(choice: Choice) -> str:
     parts = [
-        f"{label} = {shown(value) if isinstance(value, int) else f'{float(value):.9g}'}"
+        f"{label} = {shown(value if isinstance(value, int) else _safe(name, value))}"
         for name, label in LABELS.items()
         if (value := getattr(choice, name)) is not None
     ]
     parts += [choice.sampling.replace("-", " ")] if choice.sampling else []
     parts += {1: ["one index set"], 2: ["two index sets"]}.get(choice.index_sets or 0, [])
     return f"{NAMES[choice.method]}: {', '.join(parts)}".removesuffix(": ")
+
+
+def _safe(name: str, value: Fraction) -> float:
+    """Rounded to the side on which the verdict still holds, since it may be pasted back."""
+    if name in ("step_size", "growth"):
+        return down(value, 15)
+    return (up if name in ("lipschitz", "gap", "variance") else down)(value, 9)
 
 
 def defaults_taken(choice: Choice, given: Facts) -> list[str]:
@@ -119,7 +127,7 @@ def statement(theorem: Theorem) -> dict[str, Any]:
 
 
 def of_certificate(theorem: Theorem, choice: Choice, facts: Facts) -> dict[str, Any]:
-    said = statement(theorem) | {"verdict": VERDICTS[facts["covered"]]}
+    said: dict[str, Any] = statement(theorem) | {"verdict": VERDICTS[facts["covered"]]}
     for entry, condition in zip(said["conditions"], theorem.conditions, strict=True):
         entry |= _weighed(theorem, condition, choice)
     said["buys"] = _buys(theorem, choice, facts) if facts["covered"] else []

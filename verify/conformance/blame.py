@@ -11,7 +11,7 @@ import numpy as np
 from ...solvers.arrays import Array
 from .inputs import Input, smallest
 from .laws import WRONG, Flaw, Law, Probe, is_a_prox, worst_flaw
-from .optimality import WALL_SLACK, better_point, is_optimal, objective
+from .optimality import OUTSIDE, WALL_SLACK, better_point, is_optimal, objective
 from .outcome import Objection
 from .user_prox import UserProx
 
@@ -70,18 +70,20 @@ def blame_suboptimal(flaw: Flaw, probes: Sequence[Probe], is_lawful: bool) -> Ob
             "objective_at_got": values[0],
             "objective_at_better": values[1],
         }
-        if values[0] < math.inf:
-            flaw = flaw._replace(symptom="another point has a lower g(x) + ‖x − v‖²/(2·step)")
-        flaw = flaw._replace(witness=witness)
+        beaten = "another point has a lower g(x) + ‖x − v‖²/(2·step)"
+        flaw = flaw._replace(symptom=beaten if values[0] < math.inf else OUTSIDE, witness=witness)
     if not is_lawful:
         return objection_to(flaw, "prox", f"the prox is wrong: {flaw.symptom}{_hint(probes)}")
     return objection_to(flaw, *_disagreement(flaw, probes, better))
 
 
 def _hint(probes: Sequence[Probe]) -> str:
-    if all(np.allclose(each.prox(each.v, 1.0), each.p) for each in probes):
+    prox = probes[0].prox
+    if len({prox.g(x) for x in prox.feasible}) == 1:
+        return ""  # a projection has no use for the step
+    if all(np.allclose(prox(each.v, 1.0), each.p) for each in probes):
         return "; it ignores the step"
-    at_one = (Probe(each.prox, each.case._replace(step=1.0)) for each in probes[:60])
+    at_one = (Probe(prox, each.case._replace(step=1.0)) for each in probes[:60])
     return "" if worst_flaw(is_optimal, at_one, WRONG) else "; it is right at step 1 only"
 
 
@@ -116,10 +118,12 @@ def _factor(probes: Sequence[Probe]) -> float | None:
     """The c for which this is the prox of c·g, if there is one. (v − p)/step is its slope."""
     prox, ratios = probes[0].prox, []
     for probe in probes[:60]:
-        q = prox(probe.v, probe.step * (1 + 1e-6))
+        longer = 1.001 * probe.step
+        q = prox(probe.v, longer)
+        slope = ((probe.v - probe.p) / probe.step + (probe.v - q) / longer) / 2
         rise = prox.g_anywhere(q) - prox.g_anywhere(probe.p)
-        if 1e-12 < abs(rise) < math.inf:
-            ratios.append((probe.v - probe.p) @ (q - probe.p) / (probe.step * rise))
+        if 1e-14 < abs(rise) < math.inf:
+            ratios.append(slope @ (q - probe.p) / rise)
     factor = float(np.median(ratios)) if ratios else 0.0
     if factor <= 0:
         return None

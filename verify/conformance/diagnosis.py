@@ -98,11 +98,14 @@ def _causes(reading: Reading, got: Array | None) -> Iterator[str]:
 
     if got is not None and not np.all(np.isfinite(got)):
         yield "the iterate is not finite"
-    v = _right_estimates(reading)
+    v, early = _right_estimates(reading), "the prox comes before the gradient step"
+    began_with_prox = reading.start is not reading.evidence.record.trial.x0
+    if began_with_prox and got is not None and sighted(Points([got], len(x)), x - step * v).any():
+        yield early
     for cause, points in (
         ("no prox is applied; if the code has none, check it with prox=False", x - step * v),
-        ("the prox comes before the gradient step", problem.prox(x, step) - step * v),
-        ("the prox comes before the gradient step", problem.prox(x, step)),
+        (early, problem.prox(x, step) - step * v),
+        (early, problem.prox(x, step)),
     ):
         if went_to(points).any():
             yield cause

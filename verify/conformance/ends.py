@@ -10,7 +10,7 @@ from .trials import MINIMISER, Setting, idle_trial, long_trial
 from .variants import replay
 
 SAME_END = 10 * SAME_POINT  # rounding adds up over a run
-IDLE_RUNS = 24
+IDLE_RUNS = 20
 # The share of the first gap that may remain, and how far away the run starts. SGD with a constant
 # step stalls at a noise floor, so it starts far above that.
 GAP_LEFT = {"sgd": (1e-2, 30.0)}
@@ -23,7 +23,8 @@ def check_end_point(reading: Reading) -> None:
     ends = replay(record.trial, reading.estimator, reading.start, reading.draws())
     got = trail.x if record.returned is None else record.returned
     longer = reading.step(reading.step([trail]))
-    if longer and longer[0].standstills == trail.standstills:
+    past = Points([each.x for each in trail.history()], dim)
+    if longer and not sighted(past, np.array([longer[0].previous.x, longer[0].x])).any():
         reason = f"it takes more than the {trail.t} steps in config.n_steps"
         raise record.objection("failed", "end point", reason)
     if record.returned is None and reading.start is not record.trial.x0:
@@ -42,8 +43,6 @@ def _wrong_end(reading: Reading, got: Array) -> str:
         return "each step is close to the reference, but small errors add up over the run"
     if distances.min() <= SAME_POINT:
         return f"it returns iterate {distances.argmin()}, not the last one, which is {last}"
-    if abs(reading.problem.prox(got, reading.config.step_size) - path[last]).max() <= SAME_POINT:
-        return "the prox comes before the gradient step: what it returns still lacks its prox"
     return "its steps are right, but it does not return the last iterate"
 
 
@@ -51,13 +50,11 @@ def check_persistence(solver: Solver, prox: bool, rng: np.random.Generator) -> N
     """A step that happens to stand still is no reason to stop."""
     for _ in range(IDLE_RUNS):
         record = record_run(solver, idle_trial(prox, rng))
-        x, config = _last_point(record), record.trial.config
+        x = _last_point(record)
         if x is not None and not np.all(np.isfinite(x)):
             reason = "its iterate is not finite when x0 is 0 and some rows of X are empty"
             raise record.objection("failed", "end point", reason, got=x)
-        gradients = sum(len(call.idx) for call in record.calls)
-        # It may skip the empty rows, but then it returns to the other one again and again.
-        if x is not None and not x.any() and gradients < config.n_steps and _sampled_twice(record):
+        if x is not None and not x.any() and _gave_up(record):
             reason = (
                 "it stops early at x = 0, which is not a minimiser; "
                 "a few steps that stand still do not show convergence"
@@ -65,10 +62,11 @@ def check_persistence(solver: Solver, prox: bool, rng: np.random.Generator) -> N
             raise record.objection("failed", "stopped", reason, got=x)
 
 
-def _sampled_twice(record: Record) -> bool:
-    """Did it ask for the gradient of an empty row in a step, as well as for a full gradient?"""
-    empty = ~record.trial.problem.X.any(axis=1)
-    return any(len(call.idx) == 1 and empty[call.idx[0]] for call in record.calls)
+def _gave_up(record: Record) -> bool:
+    """It asked for fewer gradients than there are steps, and not because it skips empty rows."""
+    (problem, _, config), calls = record.trial, record.calls
+    skips = not any(len(call.idx) == 1 and not problem.X[call.idx].any() for call in calls)
+    return sum(len(call.idx) for call in calls) < config.n_steps and not skips
 
 
 def check_convergence(

@@ -44,7 +44,7 @@ def _point(kind: int, shape: tuple[int, ...], scale: float, rng: np.random.Gener
     if kind == 3:
         return abs(v)
     if kind == 4 and len(shape) > 1:  # rank one
-        return np.multiply.outer(v[..., 0], rng.standard_normal(shape[-1]))
+        v = np.multiply.outer(v[..., 0], rng.standard_normal(shape[-1]))
     return np.asarray(v)
 
 

@@ -13,6 +13,7 @@ LENGTHS = np.array([1, 0.1, 0.01, 0.001])
 ROUNDING = 1e-12
 WALL_SLACK = 1e-4  # an indicator is usually written to let in points that are just outside
 MOST_AXES = 16
+OUTSIDE = "the value at its output is infinite"
 
 
 def objective(probe: Probe, x: Array) -> float:
@@ -24,7 +25,7 @@ def is_optimal(probe: Probe, tol: float, among_outputs: bool = False) -> Flaw | 
     # The way to the centre of the domain is longer than the shortest way in.
     outside = abs(p - probe.p).max() / (10 * probe.scale)
     if outside >= tol:
-        return Flaw(outside, probe, "the value at its output is infinite", {"z": p})
+        return Flaw(outside, probe, OUTSIDE, {"z": p})
     rng = np.random.default_rng(probe.case.seed)
     z = np.array([q for _, q in probe.neighbours])
     z = z if among_outputs else np.concatenate([z, rivals(probe, p, rng)])
@@ -84,7 +85,8 @@ def nearby_feasible(probe: Probe) -> Array:
     on_hull = centre + directions.T @ (directions @ (probe.p - centre))
     shares = 2.0 ** np.arange(-53, 1)[:, None]
     points = np.concatenate([x + shares * (centre - x) for x in (probe.p, on_hull)])
-    points = np.concatenate([points, probe.prox.feasible])
+    grids = 2.0 ** np.arange(30, 50)[:, None]  # on these a sum can equal its target exactly
+    points = np.concatenate([points, np.round(probe.p * grids) / grids, probe.prox.feasible])
     by_distance = points[np.argsort(abs(points - probe.p).max(axis=1))]
     return np.array(next(x for x in by_distance if probe.prox.g_anywhere(x) < math.inf))
 
@@ -103,7 +105,7 @@ def _wobble(probe: Probe, p: Array, shift: float, rng: np.random.Generator) -> f
 
 
 def _some_axes(size: int, count: int, rng: np.random.Generator) -> Array:
-    return (rng.permutation(size)[:count, None] == np.arange(size)).astype(float)
+    return np.array(rng.permutation(size)[:count, None] == np.arange(size), dtype=float)
 
 
 def better_point(probe: Probe, z: Array) -> Array | None:

@@ -15,7 +15,7 @@ import numpy as np
 from ...solvers import GD, Draw, Estimator
 from ...solvers.arrays import Array
 from ...solvers.loop import prox_step
-from .sightings import Evidence, Points, Sightings, sighted
+from .sightings import SAME_POINT, Evidence, Points, Sightings, sighted
 from .variants import AveragedSVRG, Variant
 
 TRAILS_KEPT = 4
@@ -75,6 +75,8 @@ class Reading:
         while trails and trails[0].t < self.config.n_steps:
             trails = self.step(trails)
             self.trail = trails[0] if trails else self.trail
+        if trails and (returned := self.evidence.record.returned) is not None:
+            self.trail = min(trails, key=lambda trail: abs(trail.x - returned).max() > SAME_POINT)
 
     @property
     def complete(self) -> bool:

@@ -53,7 +53,8 @@ class Recorder(Problem):
         self.X, self.y, self.penalty = problem.X.copy(), problem.y.copy(), problem.penalty
 
     def grad(self, x: Any, idx: Any = None) -> Array:
-        return self._problem.grad(*self._noted(x, idx))
+        point, samples = self._noted(x, idx)
+        return self._problem.grad_rows(point, self._problem.X[samples], self._problem.y[samples])
 
     def grads(self, x: Any, idx: Any = None) -> Array:
         return self._problem.grads(*self._noted(x, idx))

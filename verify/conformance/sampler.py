@@ -7,6 +7,7 @@ inequality it reaches 1/α with probability at most α. A set of indices is stor
 
 import itertools
 import math
+import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -99,8 +100,10 @@ def _first_of_each_pass(sets: Array, setting: Setting) -> Array | None:
         passes = [list(group) for _, group in by_pass]
         if all(_is_a_pass([drawn[i] for i in each], setting.batch_size) for each in passes):
             full = [each[0] for each in passes if drawn[each[0]].bit_count() >= setting.batch_size]
-            if 3 * len(full) >= len(passes) > 0:
-                return np.array(full)
+            # Passes that hold one known batch each would fit any sampler.
+            if 3 * len(full) >= len(passes) and len(inside) > 1.2 * len(passes):
+                size = statistics.mode(drawn[i].bit_count() for i in full)
+                return np.array([i for i in full if drawn[i].bit_count() == size])
     return None
 
 
@@ -121,7 +124,9 @@ def _winning_bet(
     enough = math.log(SHARES * len(bets) * len(STAKES) / ERROR_RATE)
     won = [bet for bet in bets if bet.wealth >= enough]
     # Batches that avoid each other would win other bets too, yet may be a correct reshuffling.
-    return max(won, key=lambda bet: (_avoids(bet), bet.wealth), default=None)
+    telling = [bet for bet in won if bet.about in ("earlier", "partner")]
+    telling = [bet for bet in telling if bet.too_high or _avoids(bet)]
+    return max(telling if any(map(_avoids, won)) else won, default=None)
 
 
 def _avoids(bet: Bet) -> bool:
@@ -167,7 +172,7 @@ def _objection(bet: Bet, drawn: Array, setting: Setting, is_second: bool) -> Obj
         "batches_per_index": times,
     }
     subject = "the sets of table rows that it refreshes" if is_second else "its batches"
-    if _avoids(bet):
+    if _avoids(bet) and 0 not in times and count(known).max() >= min(2, setting.batch_size):
         reason = (
             f"{subject} overlap less than independent draws do, as under reshuffling, "
             "but in no pattern of passes that this check knows"
@@ -183,7 +188,7 @@ def _symptom(bet: Bet, known: Array, times: list[int], setting: Setting, is_seco
         return f"hold one sample each: only one of {setting.batch_size} indices counts{advice}"
     if bet.about == "partner":
         return "are neither the batch itself nor drawn independently of the batches"
-    if bet.about == "earlier":
+    if bet.about == "earlier" and (bet.too_high or 0 not in times):
         how = "repeat" if bet.too_high else "avoid"
         return f"are not drawn afresh: they {how} what was drawn {bet.lag} draw(s) before"
     if 0 in times:

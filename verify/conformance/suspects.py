@@ -53,10 +53,15 @@ def _wrong_weights(reading: Reading) -> Suspects:
     unused = "the table is never used or never updated" if is_saga else "no snapshot is used"
     yield f"it is plain SGD: {unused}", plain
     yield SUMMED, m * change + anchor
-    for flipped in (anchor - change, 2 * plain - v, 2 * plain - change + anchor, change - anchor):
+    yield f"it steps uphill, or subtracts {name}", change - anchor
+    for flipped in (anchor - change, 2 * plain - v, 2 * plain - change + anchor):
         yield "a sign in the correction is flipped", flipped
+    biased = "the correction is divided by n, as in SAG"
+    if is_saga:
+        biased += "; a table that is updated before it is used gives the same step"
+        biased += ", as at times does one that stores the next iterate"
     for weight in (m / n, 1 / n):
-        yield "the correction is divided by n, as in SAG: it is biased", weight * change + anchor
+        yield biased, weight * change + anchor
     yield "a short batch is divided by batch_size, not by its length", change / m + anchor
     alias = "" if is_saga else "; does the snapshot share its memory with x?"
     yield f"the batch has no effect, and only {name} is used{alias}", anchor
@@ -92,7 +97,8 @@ def _early_updates(reading: Reading) -> Suspects:
         memory = reading.memory(trail, second)
         draw = Draw(trail.t, options, options[:, None])
         updated = reading.estimator.update(reading.problem, memory, trail.x, trail.x, draw)
-        yield "the table is updated before it is used", reading.estimates(trail, updated, options)
+        cause = "the table is updated before it is used, or stores gradients at the next iterate"
+        yield cause, reading.estimates(trail, updated, options)
         v = reading.estimates(trail, memory, options)
         yield "the mean of the table is updated before it is used", v - memory.mean + updated.mean
 

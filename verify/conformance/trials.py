@@ -75,7 +75,7 @@ def replay_trial(setting: Setting, prox: bool, rng: np.random.Generator) -> Tria
 
 def long_trial(setting: Setting, prox: bool, distance: float, rng: np.random.Generator) -> Trial:
     """A run that has time to reach the minimiser."""
-    return _trial(lasso(setting.n, prox), setting._replace(n_steps=600), 1 / 3, distance, rng)
+    return _trial(lasso(setting.n, prox), setting._replace(n_steps=400), 1 / 3, distance, rng)
 
 
 def idle_trial(prox: bool, rng: np.random.Generator) -> Trial:
@@ -83,7 +83,7 @@ def idle_trial(prox: bool, rng: np.random.Generator) -> Trial:
     X = np.zeros_like(ROWS)
     X[3] = ROWS[3]
     problem = LinearProblem(X, np.arange(7.0) + 4, penalty=lasso(7, prox).penalty)
-    trial = _trial(problem, Setting(7, 1, 5, 40, 1), 1 / 3, 1, rng)
+    trial = _trial(problem, Setting(7, 1, 5, 20, 1), 1 / 3, 1, rng)
     return trial._replace(x0=np.zeros(problem.dim))
 
 

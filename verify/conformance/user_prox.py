@@ -60,8 +60,8 @@ class UserProx:
             reason = f"the value function raised {describe_error(error)}"
             raise Objection("failed", "value", reason, x=point) from error
         if value.size != 1 or value.dtype.kind not in "biuf" or not value.item() > -math.inf:
-            what = value.item() if value.size == 1 else f"an array of shape {value.shape}"
-            reason = f"the value function returned {what!r}, not one number or +inf"
+            what = repr(value.item()) if value.size == 1 else f"an array of shape {value.shape}"
+            reason = f"the value function returned {what}, not one number or +inf"
             raise Objection("failed", "value", reason, x=point)
         if value.dtype == bool:
             return 0.0 if value else math.inf

@@ -53,6 +53,15 @@ def test_rounding_never_refutes_a_measure_that_needs_floats(measure):
     assert finding(measure).verdict != "refuted"
 
 
+@pytest.mark.parametrize("scale", [lambda c: 1, lambda c: c["x"]])
+def test_nor_does_rounding_of_whole_numbers(scale):
+    def measure(case):
+        return {a: (1 + 1 / case["k"]) ** case["k"] * scale(case), b: 3 * scale(case)}
+
+    huge = st.fixed_dictionaries({"k": st.integers(6 * 10**15, 9 * 10**15), "x": st.floats(1, 2)})
+    assert finding(measure, cases=huge).verdict == "inconclusive"
+
+
 def test_a_clear_violation_in_floats_says_how_it_was_confirmed():
     found = finding(lambda c: {a: math.exp(c.x), b: 1 + c.x})
     assert (found.verdict, found.witness.exact) == ("refuted", False)

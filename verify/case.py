@@ -27,7 +27,10 @@ class Case(Mapping[str, Any]):
     layout: "Layout | None" = field(default=None, repr=False)  # if the numbers may be moved
 
     def __getitem__(self, name: str) -> Any:
-        return self.numbers[name] if name in self.numbers else self.settings[name]
+        if name in self.numbers:
+            return self.numbers[name]
+        setting = self.settings[name]
+        return np.array(setting) if isinstance(setting, list) else setting
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("settings", "numbers"):

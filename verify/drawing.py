@@ -90,7 +90,7 @@ def as_case(example: Any) -> Case:
     settings, numbers = {}, {}
     for name, value in example.items():
         array = np.asarray(value)
-        if array.dtype.kind in "iubU":
+        if array.dtype.kind in "iubU" or isinstance(value, int):
             settings[name] = array.tolist()
         elif all(isinstance(x, int | float | Fraction) for x in array.astype(object).flat):
             numbers[name] = array.astype(object)[()]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..solvers.arrays import Array
 from .betting import RUN_ERROR_RATE, Samples, mean_exceeds
 from .case import Case
 from .claim import Claim
@@ -66,8 +67,17 @@ def _exactly(claim: Claim, case: Case) -> Judgement:
     if not violated:
         return Judgement(min(tightness, 1.0))
     rational = all(evaluate(side).is_rational for side in relation.args)
+    if not rational and np.any(_whole_numbers(case) > MODERATE**2):
+        # Whole numbers stay Python ints, so the measure may have made a float such as 1 + 1/k.
+        raise Undecided("a whole number is large enough to have been rounded")
     how = "exact rational arithmetic" if rational else "interval arithmetic"
     return Judgement(tightness, _witness(claim, exact_case, values, relation, evaluate, how))
+
+
+def _whole_numbers(case: Case) -> Array:
+    settings = (np.ravel(value) for value in case.settings.values())
+    sizes = [abs(float(k)) for each in settings if each.dtype.kind != "U" for k in each]
+    return np.array(sizes)
 
 
 def _violated(relation: Expr, evaluate: Exactly) -> bool:
@@ -92,7 +102,7 @@ def _in_floats(claim: Claim, case: Case, obstacle: str) -> Judgement:
     tightness, excess = float(gauge.tightness()[0]), float(gauge.excess()[0])
     if tightness <= 1:
         return Judgement(tightness if tightness >= 0 else None)
-    sizes = np.abs(np.concatenate([[1], *map(np.ravel, case.numbers.values())]))
+    sizes = np.abs(np.concatenate([_whole_numbers(case), *map(np.ravel, case.numbers.values())]))
     moderate = np.all((sizes == 0) | ((sizes >= 1 / MODERATE) & (sizes <= MODERATE)))
     clear = moderate and tightness >= CLEAR_RATIO and excess >= CLEAR_EXCESS
     if not (clear and _is_steady(claim, case, excess)):

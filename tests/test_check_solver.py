@@ -26,7 +26,8 @@ SOME_CORRECT = (
     "saga, two sets, zero table",
     "saga, lazy",
 )
-SLOW = [sampler.__name__ for sampler in users.SAMPLER_FAULTS][3:-1] + ["stale", "one sample"]
+SAMPLERS = list(users.SAMPLER_FAULTS)[3:-1]
+SLOW = ["stale", "one sample", *(sampler.__name__ for sampler in SAMPLERS)]
 SOME_FAULTY = [name for name in users.FAULTY if name.split(", ")[1] not in SLOW]
 SETTING = trials.ANY_BATCH[-1]
 
@@ -69,7 +70,7 @@ def test_a_fair_sampler_is_named(sampler, sampling):
     assert {check_sampler(drawn_by(sampler, seed), SETTING) for seed in range(3)} == {sampling}
 
 
-@pytest.mark.parametrize("sampler", list(users.SAMPLER_FAULTS)[3:-1])
+@pytest.mark.parametrize("sampler", SAMPLERS)
 def test_an_unfair_sampler_fails(sampler):
     with pytest.raises(Objection) as caught:
         check_sampler(drawn_by(sampler), SETTING)

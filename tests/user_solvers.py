@@ -323,6 +323,23 @@ def svrg_with_stored_gradients(problem, x, config, copies=True):
     return x
 
 
+def sgd_in_single_precision(problem, x, config):
+    """No prox, and nothing returned: its last step leaves no trace."""
+    rng, x = np.random.default_rng(config.seed), x.astype("f4")
+    for _ in range(config.n_steps):
+        x -= config.step_size * problem.grad(x, rng.integers(problem.n, size=config.batch_size))
+
+
+def svrg_without_a_draw_at_the_snapshot(problem, x, config):
+    draws = short_last(np.random.default_rng(config.seed), problem.n, config.batch_size, config)
+    for t in range(config.n_steps):
+        if t % config.epoch_length == 0:
+            snapshot, v = x, (full := problem.grad(x))
+        else:
+            v = problem.grad(x, batch := next(draws)) - problem.grad(snapshot, batch) + full
+        x = problem.prox(x - config.step_size * v, config.step_size)
+
+
 def prox_first(problem, x, config):
     for _ in range(config.n_steps):
         x = problem.prox(x, config.step_size)
@@ -354,6 +371,7 @@ CORRECT = {
     "sgd": entry(sgd, WITH),
     "sgd, logging": entry(sgd, WITH, log=True),
     "sgd, no prox": entry(sgd, "sgd-rate", BARE, fault="no prox", sampler=up_front),
+    "sgd, float32": entry(sgd_in_single_precision, WITH, {"prox": False}),
     "sgd, np.random": entry(sgd, WITH, sampler=global_numpy),
     "sgd, random": entry(sgd, WITHOUT, sampler=global_python),
     "sgd, drop last": entry(sgd, SHUFFLED, sampler=drop_last),
@@ -367,6 +385,7 @@ CORRECT = {
     "svrg, averaged": entry(svrg, "averaged snapshot, sampling", snapshot="mean before"),
     "svrg, averaged restart": entry(svrg, "each epoch starts", snapshot="mean, restart"),
     "svrg, stored gradients": entry(svrg_with_stored_gradients, WITH),
+    "svrg, no idle draw": entry(svrg_without_a_draw_at_the_snapshot, SHUFFLED),
     "svrg, rows": entry(svrg_on_rows, WITH),
     "svrg, rows in float32": entry(svrg_on_rows, WITH, dtype="f4"),
     "svrg, ours": entry(ours, SHUFFLED, method="svrg", sampling="reshuffle"),

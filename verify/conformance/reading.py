@@ -92,11 +92,14 @@ class Reading:
         return [Draw(t, step.batch, seconds[t]) for t, step in enumerate(steps)]
 
     def known_batches(self) -> list[Array | None]:
-        return [step.batch if step.batch_known else None for step in self.trail.history()[1:]]
+        return self._padded([s.batch if s.batch_known else None for s in self.trail.history()[1:]])
 
     def known_seconds(self) -> list[Array | None]:
         later = self.trail.history()[2:]
-        return [*(s.earlier_second if s.earlier_second_known else None for s in later), None]
+        return self._padded([s.earlier_second if s.earlier_second_known else None for s in later])
+
+    def _padded(self, known: list[Array | None]) -> list[Array | None]:
+        return known + [None] * (self.config.n_steps - len(known))
 
     def seconds(self, trail: Trail) -> Array:
         """What the second index set of the step that led to `trail` may have been, as rows."""

@@ -59,16 +59,14 @@ def check_sampler(runs: Sequence[Run], setting: Setting, firsts: Sequence[Run] =
     partners = np.concatenate([masks(firsts[i]) for i in kept]) if firsts else None
     steps, drawn = _first_of_each_pass(sets, setting), sets.ravel()
     law: Sampling = "without-replacement"
+    subject = "the sets of table rows that it refreshes" if firsts else "its batches"
     if steps is not None:
-        bet = _winning_bet(
-            drawn[steps], law, setting, None if partners is None else partners[steps]
-        )
-    else:
-        if setting.batch_size == 1 or np.any(count(drawn[drawn != UNKNOWN]) < setting.batch_size):
-            law = "with-replacement"
-        bet = _winning_bet(drawn, law, setting, partners)
-    if bet is not None:
-        raise _objection(bet, drawn, setting, is_second=bool(firsts))
+        drawn, partners = drawn[steps], None if partners is None else partners[steps]
+        subject += " at the start of a pass"
+    elif setting.batch_size == 1 or np.any(count(drawn[drawn != UNKNOWN]) < setting.batch_size):
+        law = "with-replacement"
+    if (bet := _winning_bet(drawn, law, setting, partners)) is not None:
+        raise _objection(bet, subject, drawn, setting)
     sizes = {len(batch) for run in runs for batch in run if batch is not None}
     if steps is None and (odd := sizes - {setting.batch_size}):
         reason = (
@@ -93,6 +91,7 @@ def _passes(setting: Setting, n_steps: int) -> Iterator[Array]:
 def _first_of_each_pass(sets: Array, setting: Setting) -> Array | None:
     """If the batches are reshuffled, one step from each pass: those draws are independent."""
     steps, drawn = np.arange(sets.size), sets.ravel().tolist()
+    fits = []
     for numbers in _passes(setting, sets.shape[1]):
         labels = (numbers + sets.size**2 * np.arange(len(sets))[:, None]).ravel()
         inside = steps[(np.tile(numbers, len(sets)) >= 0) & (sets.ravel() != UNKNOWN)]
@@ -102,9 +101,12 @@ def _first_of_each_pass(sets: Array, setting: Setting) -> Array | None:
             full = [each[0] for each in passes if drawn[each[0]].bit_count() >= setting.batch_size]
             # Passes that hold one known batch each would fit any sampler.
             if 3 * len(full) >= len(passes) and len(inside) > 1.2 * len(passes):
-                size = statistics.mode(drawn[i].bit_count() for i in full)
-                return np.array([i for i in full if drawn[i].bit_count() == size])
-    return None
+                fits.append((len(inside) - len(passes), full))
+    if not fits:
+        return None
+    _, full = max(fits)  # parts of passes fit too, but are not independent
+    size = statistics.mode(drawn[i].bit_count() for i in full)
+    return np.array([i for i in full if drawn[i].bit_count() == size])
 
 
 def _is_a_pass(sets: list[int], batch_size: int) -> bool:
@@ -162,7 +164,7 @@ def _bets(drawn: Array, possible: Array, ways: Array, partners: Array | None) ->
         yield from bets_on(overlap, "partner", {k: np.roll(partners, k) for k in (-1, 0, 1)})
 
 
-def _objection(bet: Bet, drawn: Array, setting: Setting, is_second: bool) -> Objection:
+def _objection(bet: Bet, subject: str, drawn: Array, setting: Setting) -> Objection:
     known = drawn[drawn != UNKNOWN]
     times = [int(np.sum(known >> j & 1)) for j in range(setting.n)]
     witness = {
@@ -171,20 +173,19 @@ def _objection(bet: Bet, drawn: Array, setting: Setting, is_second: bool) -> Obj
         "first_batches": [members(each) for each in known[:8]],
         "batches_per_index": times,
     }
-    subject = "the sets of table rows that it refreshes" if is_second else "its batches"
     if _avoids(bet) and 0 not in times and count(known).max() >= min(2, setting.batch_size):
         reason = (
             f"{subject} overlap less than independent draws do, as under reshuffling, "
             "but in no pattern of passes that this check knows"
         )
         return Objection("inconclusive", "sampler", reason, **witness)
-    reason = f"{subject} {_symptom(bet, known, times, setting, is_second)}"
+    reason = f"{subject} {_symptom(bet, known, times, setting)}"
     return Objection("failed", "sampler", reason, **witness, error_rate=ERROR_RATE)
 
 
-def _symptom(bet: Bet, known: Array, times: list[int], setting: Setting, is_second: bool) -> str:
+def _symptom(bet: Bet, known: Array, times: list[int], setting: Setting) -> str:
     if setting.batch_size > 1 and np.all(count(known) == 1):
-        advice = "" if is_second else "; if the code has no batches, check it with batch_size=1"
+        advice = "; if the code has no batches, check it with batch_size=1"
         return f"hold one sample each: only one of {setting.batch_size} indices counts{advice}"
     if bet.about == "partner":
         return "are neither the batch itself nor drawn independently of the batches"

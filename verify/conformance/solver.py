@@ -113,10 +113,9 @@ class _Exam:
         readings = {each: [self._follow(each) for _ in range(each.runs)] for each in settings}
         trails = [reading.trail for runs in readings.values() for reading in runs]
         steps = sum(trail.t for trail in trails)
-        self.checks.append(
-            f"{steps} steps match the reference, "
-            f"to {sum(trail.error for trail in trails) / steps:.0e} on average"
-        )
+        error = sum(trail.error for trail in trails) / steps
+        closeness = f"to {error:.0e} on average" if error > 1e-13 else "up to rounding"
+        self.checks.append(f"{steps} steps match the reference, {closeness}")
         if self.method != "gd":
             self._sample(readings)
         check_persistence(self.solver, self.prox, self.rng)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -37,6 +37,13 @@ class Result:
     value: Scalar  # F(x), or None for a problem without a value function
     gradient_calls: int
     prox_calls: int
+
+
+class _Plan(NamedTuple):
+    estimator: Estimator
+    step_size: Scalar
+    decay: Scalar
+    n_steps: int
 
 
 def estimator_for(method: str, n: int, **options: Any) -> Estimator:
@@ -118,7 +125,7 @@ def minimize(
         for rng in np.random.default_rng(whole("seed", seed, least=0)).spawn(stages):
             draws, choice = rng.spawn(2)
             keep = choice.integers(n_steps, size=shape) if uniform else None
-            x = stage(counted, method, x, step_size, decay, n_steps, keep, draws)
+            x = stage(counted, _Plan(method, step_size, decay, n_steps), x, keep, draws)
         value = _final_value(problem, start, x, step_size)
     return Result(np.array(x), value, counted.gradient_calls, counted.prox_calls)
 
@@ -136,51 +143,41 @@ def _starting_point(problem: Problem, x0: Any, step_size: Scalar) -> Array:
 
 
 def _stage(
-    problem: Problem,
-    estimator: Estimator,
-    x: Array,
-    step_size: Scalar,
-    decay: Scalar,
-    n_steps: int,
-    keep: Array | None,
-    rng: np.random.Generator,
+    problem: Counted, plan: _Plan, x: Array, keep: Array | None, rng: np.random.Generator
 ) -> Array:
     """The iterate number `keep` of each path, or the last one."""
+    estimator, step_size, decay, n_steps = plan
     draws = islice(random_draws(estimator, problem.n, rng, x.shape[:-1]), n_steps)
     kept = x
     for step in iterate(problem, estimator, x, step_size, draws, decay):
         if keep is not None:
             kept = np.where(column(keep == step.draw.t), step.x, kept)
         x = step.x_next
-        looks = step.draw.t % 64 == 0 or step.draw.t == n_steps - 1
-        if looks and x.dtype != object and not _is_sane(x):
-            raise _blow_up(problem, step_size, "the iterates overflowed")
+        if step.draw.t % 64 == 0 or step.draw.t == n_steps - 1:
+            _check_overflow(problem, x, step_size)
     return x if keep is None else kept
 
 
 def _compiled_stage(
-    counted: Counted,
-    estimator: Estimator,
-    x: Array,
-    step_size: Scalar,
-    decay: Scalar,
-    n_steps: int,
-    keep: Array | None,
-    rng: np.random.Generator,
+    counted: Counted, plan: _Plan, x: Array, keep: Array | None, rng: np.random.Generator
 ) -> Array:
     from .compiled.run import CompiledRun
 
-    run = CompiledRun(cast(LinearProblem, counted.problem), estimator, x, step_size, decay, rng)
-    iterates = []
+    problem, (estimator, step_size, decay, n_steps) = cast(LinearProblem, counted.problem), plan
+    run, iterates = CompiledRun(problem, estimator, x, step_size, decay, rng), []
     for stop in (n_steps if keep is None else int(keep), n_steps):
         while run.t < stop:
             run.advance(stop)
-            if not _is_sane(run.x):
-                raise _blow_up(counted, step_size, "the iterates overflowed")
+            _check_overflow(problem, run.x, step_size)
         iterates.append(run.x.copy())
     counted.gradient_calls += run.gradient_calls
     counted.prox_calls += n_steps
     return iterates[0]
+
+
+def _check_overflow(problem: Problem, x: Array, step_size: Scalar) -> None:
+    if x.dtype != object and not _is_sane(x):
+        raise _blow_up(problem, step_size, "the iterates overflowed")
 
 
 def _is_sane(x: Array) -> bool:

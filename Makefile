@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint
+.PHONY: report verify test lint
+
+report: .venv/installed
+	$(BIN)/proxlemma report
 
 verify: .venv/installed
 	$(BIN)/proxlemma verify
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
 
 # mypy needs a folder named like the package, so it reads the checkout through a link.
 lint: .venv/installed-dev

@@ -182,7 +182,7 @@ def _power(base: Expr, exponent: Expr) -> Formula:
     inner, raised = typeset(base), typeset(exponent).text
     if exponent == sympy.S.Half:
         return Formula(
-            f"√{inner.text if len(inner.text) == 1 else _bracketed(inner).text}",
+            f"√({inner.text})",
             rf"\sqrt{{{inner.latex}}}",
         )
     if not (base.is_Atom or base.is_Function) or inner.text.endswith("²") or _factor(base) != inner:

@@ -138,7 +138,7 @@ norm_test_rate = replace(
     title="Steps that pass the norm test converge linearly",
     assumes=(STRONGLY_CONVEX, "w⁺ = w − (1 − θ)g/L"),
     then=next_gap <= (1 - beta * lam / L) * gap,
-    where={beta: Mul(1 - theta, Rational(1, 2), evaluate=False)},
+    where={beta: Mul(Rational(1, 2), 1 - theta, evaluate=False)},
 )
 
 ONE = Fraction(1)

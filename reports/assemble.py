@@ -57,7 +57,8 @@ def assemble(named: Sequence[tuple[str, Results]]) -> Document:
             for saved, chapter_of in _checked(name, _printable(results)):
                 if len(read) == MOST_RESULTS:
                     raise BadInput(f"one report takes at most {MOST_RESULTS} results")
-                prefix = f"r{len(read) + 1}-" if read else ""
+                taken = any(_family(other) == _family(saved) for other, _ in read)
+                prefix = f"r{len(read) + 1}-" if taken else ""
                 read.append((saved, chapter_of(saved, prefix)))
         except BadInput:
             raise
@@ -71,6 +72,13 @@ def assemble(named: Sequence[tuple[str, Results]]) -> Document:
     sections += [section for chapter in chapters for section in chapter.appendices]
     title = chapters[0].title if len(read) == 1 or read[0][0].kind == "verify" else "Report"
     return Document(title, _subtitle(read), _answers(chapters), [*sections, _origin(read)])
+
+
+def _family(saved: Saved) -> str:
+    """Kinds of one family use the same names for anchors and figures, so they need prefixes."""
+    return {"claims": "verify", "check-estimator": "verify", "plan": "check"}.get(
+        saved.kind, saved.kind
+    )
 
 
 def _checked(name: str, results: Any, outermost: bool = True) -> Iterator[tuple[Saved, Author]]:
@@ -134,4 +142,4 @@ def _origin(read: Sequence[tuple[Saved, Chapter]]) -> Section:
     ]
     columns = [Column("results"), Column("seed"), Column("effort"), Column("versions", wide=True)]
     note = Paragraph("The seed and the effort fix a run, whatever the number of cores.", small=True)
-    return Section("versions", "Versions, seed and effort", [Table(columns, rows), note])
+    return Section("versions", "Versions, seed and effort", [note, Table(columns, rows)])

@@ -44,7 +44,7 @@ STYLE: Any = {
 }
 # In inches: a plot fills one column of a two-column page.
 WIDTH, HEIGHT, ROW, LETTER, MARGIN = 3.3, 1.7, 0.135, 0.056, 0.6
-LONGEST_LABEL = 52
+LONGEST_LABEL = 44
 
 Style = Literal["line", "points", "bound", "area", "band", "dot", "cross"]
 
@@ -95,8 +95,8 @@ def _figure(plot: Plot) -> Any:
 
     names = [cut(name) for name in plot.y.names]
     labels = [cut(each.label) for each in plot.series if each.label]
-    left = MARGIN + LETTER * max(map(len, names), default=0)
-    width, height = left + WIDTH - MARGIN, ROW * (len(names) + 1) if names else HEIGHT
+    left = max([MARGIN, *(0.4 + LETTER * len(name) for name in names)])
+    width, height = (left + 2.2, ROW * (len(names) + 1)) if names else (WIDTH, HEIGHT)
     columns = max(1, int(width / (LETTER * max(map(len, labels), default=0) + 0.3)))
     below = 0.45 + ROW * math.ceil(len(labels) / columns)
     total = height + below + 0.08

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from msgspec import Meta, Struct
 
 from .document import NOTHING, Badge, Code, Inline, Link, Styled, Tone
+from .plots import cut
 
 Real = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Positive = Annotated[float, Meta(gt=0, le=1e300)]
@@ -88,7 +89,7 @@ def claim_anchor(name: str, prefix: str = "") -> str:
 
 
 def claim_link(name: str, prefix: str = "") -> Link:
-    return Link(claim_anchor(name, prefix), Styled("code", name))
+    return Link(claim_anchor(name, prefix), Styled("code", cut(name)))
 
 
 def command(*words: object) -> Code:

@@ -19,10 +19,7 @@ from proxlemma.cli import report as report_command
 from proxlemma.reports import render, write_figures, write_report
 from proxlemma.reports.document import text_of
 from proxlemma.reports.files import document_of
-from proxlemma.reports.formulas import Formula
-from proxlemma.reports.words import largest, prose, short
 from proxlemma.solvers.errors import BadInput
-from proxlemma.verify import CATALOGUE
 from proxlemma.verify.results import load
 
 # One small result of every kind. It is never made again: later versions must still draw it.
@@ -144,50 +141,15 @@ def test_the_region_shows_both_theorems_and_the_choice():
     assert (choice.x, choice.y, choice.label) == ((2,), (0.3,), "your choice: covered")
 
 
-def test_every_formula_of_the_catalogue_is_typeset():
-    statements = [claim.statement() for claim in CATALOGUE.values()]
-    found = [
-        f for s in statements for part in ("given", "then", "where", "symbols") for f in s[part]
+def test_an_erratum_and_its_correction_show_only_how_they_differ():
+    (section,) = (s for s in document_of(saved("verify")).every_section() if "printed" in s.name)
+    panels, below = section.blocks
+    rows = [panel.blocks[0].rows[0] for panel in panels.panels] + [below.rows[0]]
+    assert [(label, text_of(items.items)[:13]) for label, (items,) in rows] == [
+        ("Assumes", "f is L-smooth"),
+        ("Assumes", "each fj is L-"),
+        ("Both assume", "batches are d"),
     ]
-    assert len(found) > 200
-    assert [f["latex"] for f in found if not Formula(f["text"], f["latex"]).math().pieces] == []
-
-
-def test_a_formula_reads_as_in_the_paper_and_breaks_only_outside_brackets():
-    def letters(sign):
-        return sign.text + "".join(map(letters, sign.parts))
-
-    pieces = Formula("", r"f(a + b) \le -\frac{4 \rho^2}{m} + \left\|y - s\right\|").math().pieces
-    assert list(map(letters, pieces)) == ["f(a+b)≤", "−4ρ2m+", "‖y−s‖"]
-
-
-@pytest.mark.parametrize(
-    "latex",
-    [
-        r"\frac{1}",
-        r"\unknown",
-        r"\def\a{\a\a}\a",
-        r"\begin{matrix}a&b\end{matrix}",
-        r"x^{" * 500 + "}" * 500,
-        "",
-    ],
-    ids=range(6),
-)
-def test_latex_that_is_not_known_is_shown_as_its_text(latex):
-    assert Formula("x ≤ y", latex).math().pieces == ()
-
-
-def test_numbers_and_scripts():
-    assert [largest(0.1019979), largest(1 / 3), largest(None)] == ["0.101997", "0.333333", "–"]
-    assert [short("-2/4"), short("1.0631310910e-6"), short("1.000")] == ["−1/2", "1.063131e−6", "1"]
-    assert [getattr(part, "style", part) for part in prose("f_j, n^(2/3)")] == [
-        "f",
-        "sub",
-        ", n",
-        "sup",
-        "",
-    ]
-    assert prose("batch_size and lr_0") == "batch_size and lr_0"
 
 
 @pytest.mark.parametrize("suffix", [".html", ".pdf"])

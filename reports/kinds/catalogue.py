@@ -19,6 +19,7 @@ from ..document import (
     lines,
 )
 from ..formulas import Formula
+from ..plots import cut
 from ..words import Saved, claim_anchor, claim_link, prose
 
 Row = tuple[str, Sequence[Block]]
@@ -92,7 +93,7 @@ def chapter(saved: Catalogue, prefix: str) -> Chapter:
     refuse_repeats(saved.claims)
     columns = [Column("claim"), Column("source", minor=True), Column("says", wide=True)]
     rows = [
-        [claim_link(each.claim, prefix), each.source, prose(each.statement.title)]
+        [claim_link(each.claim, prefix), cut(each.source, 24), prose(each.statement.title)]
         for each in saved.claims
     ]
     note = Paragraph("These are the statements as claimed. None of them was tested for this list.")

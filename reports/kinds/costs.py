@@ -52,7 +52,11 @@ class Costs(Saved):
 def chapter(saved: Costs, prefix: str) -> Chapter:
     regimes = dict.fromkeys(row.regime for row in saved.rows)
     drawn = (
-        _figure(regime, [row for row in saved.rows if row.regime == regime], f"{prefix}calls-{i}")
+        _figure(
+            regime,
+            [row for row in saved.rows if row.regime == regime],
+            f"{prefix}gradient-calls-{i}",
+        )
         for i, regime in enumerate(regimes, 1)
     )
     blocks: list[Block] = [Table(COLUMNS, list(map(_row, saved.rows)))]

@@ -5,7 +5,6 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ..document import (
-    NOTHING,
     Block,
     Chapter,
     Column,
@@ -21,15 +20,19 @@ from ..plots import Axis, Plot, Series
 from ..words import Count, Real, Saved, badge, claim_link, counted, largest, number, prose, sentence
 
 Values = Annotated[tuple[Real, ...], Meta(min_length=1)]
-COLUMNS = (
+TUNED = (
     Column("method"),
     Column("tuned step", right=True),
     Column("theory"),
-    Column("last gap", right=True),
-    Column("covered step", right=True),
-    Column("by"),
+    Column("last F − F*", right=True),
+)
+COVERED = (
+    Column("method"),
+    Column("largest covered step", right=True),
+    Column("by", minor=True),
     Column("E‖G‖²", right=True),
-    Column("bound", right=True),
+    Column("its bound", right=True),
+    Column("last F − F*", right=True, minor=True),
 )
 
 
@@ -105,8 +108,9 @@ def _part(data: Dataset, saved: Experiment, anchor: str) -> Section:
         Figure(f"{anchor}-tuned", _plot(tuned), "At the tuned steps", spread),
         Figure(f"{anchor}-covered", _plot(covered), "At the largest covered steps", spread),
     ]
-    table = Table(COLUMNS, list(map(_row, curves)))
-    blocks: list[Block] = [Paragraph(" ".join(said)), table, Figures(figures)]
+    rows = [_covered_row(c.title, c.largest_covered) for c in curves if c.largest_covered]
+    tables = Table(TUNED, list(map(_tuned_row, curves))), Table(COVERED, rows)
+    blocks: list[Block] = [Paragraph(" ".join(said)), Figures(figures), *tables]
     return Section(anchor, data.name, blocks)
 
 
@@ -114,15 +118,16 @@ def _plot(series: list[Series]) -> Plot:
     return Plot(Axis("passes: gradient calls / n"), Axis("F − F*", log=True), tuple(series))
 
 
-def _row(curve: Tuned) -> list[Inline]:
+def _tuned_row(curve: Tuned) -> list[Inline]:
     step = number(curve.step_size) + f"/(1 + {number(curve.decay)}⌊t/n⌋)" * bool(curve.decay)
-    row: list[Inline] = [
+    return [
         curve.title,
         step + " (longest tried)" * curve.longest_tried,
         badge("covered" if curve.covered else "not covered"),
         number(curve.suboptimality[-1], 2),
     ]
-    if (safe := curve.largest_covered) is None:
-        return [*row, *[NOTHING] * 4]
-    step = largest(safe.step_size)
-    return [*row, step, claim_link(safe.claim), number(safe.measured, 2), number(safe.bound, 2)]
+
+
+def _covered_row(title: str, curve: Covered) -> list[Inline]:
+    numbers = (number(each, 2) for each in (curve.measured, curve.bound, curve.suboptimality[-1]))
+    return [title, largest(curve.step_size), claim_link(curve.claim), *numbers]

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ..document import (
     Block,
@@ -20,7 +21,7 @@ from ..document import (
 )
 from ..formulas import Formula
 from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence, short
-from .catalogue import Row, Stated, links
+from .catalogue import Row, Stated, Statement, links
 
 # The exponent is short, so that no stored number takes long to read.
 Stored = Annotated[
@@ -36,6 +37,10 @@ ENGINES = {
 
 class Value(Formula):
     value: Stored
+
+    def equation(self) -> Inline:
+        value = short(self.value)
+        return Formula(f"{self.text} = {value}", rf"{self.latex} = \text{{{value}}}").math()
 
 
 class Witness(Struct):
@@ -85,10 +90,10 @@ def section(
 ) -> Section:
     statement, correction = finding.statement, finding.statement.corrected_by
     errata = [name for name, each in others.items() if each.statement.corrected_by == finding.claim]
-    blocks: list[Block] = []
+    panels: list[Block] = []
     if correction in others:
-        blocks.append(_side_by_side(finding, others[correction], prefix))
-        opening = []
+        panels = [_side_by_side(statement, others[correction], prefix)]
+        opening = [_in_common(statement, others[correction].statement)]
     else:
         opening = [
             *statement.rows(),
@@ -105,16 +110,28 @@ def section(
         ("Reproduce", [again] if again else []),
     )
     badges = [badge(finding.verdict), *[badge("unexpected")] * (not finding.expected)]
-    return finding.section(prefix, [*blocks, rows], *badges)
+    return finding.section(prefix, [*panels, rows], *badges)
 
 
-def _side_by_side(erratum: Finding, correction: Finding, prefix: str) -> Panels:
-    printed, corrected = (facts(*each.statement.rows()) for each in (erratum, correction))
+def _side_by_side(erratum: Statement, correction: Finding, prefix: str) -> Panels:
+    """Each with only the hypotheses that the other lacks, so that the difference stands out."""
+
+    def own(one: Statement, other: Statement) -> list[Block]:
+        assumes = [each for each in one.assumes if each not in other.assumes]
+        given = [each for each in one.given if each not in other.given]
+        return [facts(*replace(one, assumes=assumes, given=given).rows())]
+
     verdict = badge(correction.verdict)
     title: Inline = ["Corrected: ", claim_link(correction.claim, prefix), " ", verdict]
-    return Panels(
-        [Panel("As printed in our copy", "bad", [printed]), Panel(title, verdict.tone, [corrected])]
-    )
+    printed = Panel("As printed in our copy", "bad", own(erratum, correction.statement))
+    return Panels([printed, Panel(title, verdict.tone, own(correction.statement, erratum))])
+
+
+def _in_common(one: Statement, other: Statement) -> Row:
+    shared = [prose(each) for each in one.assumes if each in other.assumes]
+    if conditions := [each.math() for each in one.given if each in other.given]:
+        shared.append(joined(",\u2002 ", conditions))
+    return "Both assume", lines(shared, "bullet")
 
 
 def _worked(witness: Witness) -> list[Row]:
@@ -123,9 +140,7 @@ def _worked(witness: Witness) -> list[Row]:
         lhs, rhs = witness.lhs, witness.rhs
     elif "." in lhs and "/" in rhs:
         rhs += f" ≈ {short(witness.rhs, longest=0)}"
-    values: list[Inline] = [
-        [each.math(), f"\xa0=\xa0{short(each.value)}"] for each in witness.values
-    ]
+    values = [each.equation() for each in witness.values]
     found = Styled("strong", f"{lhs} {'=' if lhs == rhs else '>'} {rhs}")
     return [
         ("Witness", lines(witness.instance)),
@@ -150,8 +165,11 @@ def _engine(name: str, tally: Tally) -> str:
 
 
 def _proof(proof: Proof) -> list[Row]:
-    steps: list[Inline] = [[prose(step.name), ":\u2002", step.math()] for step in proof.steps]
-    givens = joined("\xa0 ·  ", [prose(each) for each in proof.givens])
+    steps: list[Inline] = [
+        step.math() if step.name == step.text else [prose(step.name), ":\u2002", step.math()]
+        for step in proof.steps
+    ]
+    givens = joined("\xa0· ", [prose(each) for each in proof.givens])
     return [
         ("Proof", [Items(steps, "number")] if steps else []),
         ("Taken as given", [Paragraph(givens, small=True)] if givens else []),

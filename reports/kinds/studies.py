@@ -63,9 +63,4 @@ def _figure(study: Study, prefix: str) -> Figure:
     plot = Plot(Axis(study.x.label, study.x.log), Axis(study.y.label, study.y.log), tuple(series))
     claims = [claim_link(name) for name in dict.fromkeys(bound.claim for bound in study.bounds)]
     sources: Inline = [" Claims: ", joined(", ", claims), "."] if claims else ""
-    return Figure(
-        f"study-{study.name}" if not prefix else prefix + study.name,
-        plot,
-        study.title,
-        [prose(study.caption), sources],
-    )
+    return Figure(prefix + study.name, plot, study.title, [prose(study.caption), sources])

@@ -76,17 +76,15 @@ def chapter(saved: Sweep, prefix: str) -> Chapter:
     ours = [(_checked if saved.kind == "check" else _planned)(row) for row in rows]
     columns = [
         Column("line", right=True),
+        Column("verdict"),
         *(Column(cut(saved.header[k], WIDEST_CELL)) for k in kept),
     ]
-    columns += [
-        Column("verdict"),
-        *(Column(name, right=True) for each in ours[:1] for name in each),
-    ]
+    columns += [Column(name, right=True) for each in ours[:1] for name in each]
     cells: list[list[Inline]] = [
         [
             str(row.line),
-            *(cut(row.cells[k], WIDEST_CELL) for k in kept),
             badge(row.verdict),
+            *(cut(row.cells[k], WIDEST_CELL) for k in kept),
             *added.values(),
         ]
         for row, added in zip(rows, ours, strict=True)

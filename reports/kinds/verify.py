@@ -22,7 +22,7 @@ from ..document import (
     Table,
     joined,
 )
-from ..plots import BLUE, GREEN, INK, RED, Axis, Plot, Series
+from ..plots import BLUE, GREEN, INK, RED, Axis, Plot, Series, cut
 from ..words import Saved, badge, claim_link, command, counted, number
 from . import findings
 from .catalogue import refuse_repeats
@@ -119,8 +119,8 @@ def _row(finding: Finding, prefix: str) -> list[Inline]:
         remark = Styled("strong", "unexpected")
     elif tightness is not None and finding.verdict != "refuted":
         remark = Meter(round(min(max(tightness, 0), 1), 3), verdict.tone)
-    link = claim_link(finding.claim, prefix)
-    return [link, finding.source, verdict, number(finding.cases), finding.tightness_text(), remark]
+    link, source = claim_link(finding.claim, prefix), cut(finding.source, 40)
+    return [link, source, verdict, number(finding.cases), finding.tightness_text(), remark]
 
 
 def _tightness(saved: Verification, prefix: str) -> list[Section]:

@@ -59,18 +59,21 @@
   pieces.map(piece => box(formula((pieces: (piece,)), large: large)))
 }
 
-// Formulas share a line while they fit. One that cannot break is made smaller.
+// A piece that is too wide is made smaller; if that is not enough, the plain text is shown.
+#let fitted(node, room, large) = {
+  let body = formula(node, large: large)
+  if measure(body).width <= 0.98 * room.width { return box(body) }
+  let pieces = piecewise(node, large: large)
+  let share = 0.97 * room.width / calc.max(..pieces.map(piece => measure(piece).width))
+  if node.pieces == () or share < 0.6 { return breakable(node.text) }
+  text(calc.min(1, share) * 1em, pieces.join())
+}
+
+// Formulas share a line while they fit.
 #let display(formulas) = layout(room => {
   set par(leading: 0.7em)
   show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
-  let fitted(node) = {
-    let body = formula(node, large: true)
-    if measure(body).width <= 0.98 * room.width { return box(body) }
-    let pieces = piecewise(node, large: true)
-    let widest = calc.max(..pieces.map(piece => measure(piece).width))
-    text(1em * if node.pieces == () { 1 } else { calc.min(1, 0.97 * room.width / widest) }, pieces.join())
-  }
-  formulas.map(fitted).join(h(2.4em, weak: true) + sym.zws)
+  formulas.map(node => fitted(node, room, true)).join(h(2.4em, weak: true) + sym.zws)
 })
 
 #let inline(node) = {
@@ -78,7 +81,8 @@
   else if type(node) == array { node.map(inline).sum(default: []) }
   else if node.type == "math" {
     show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds") if node.large
-    box(if node.text.len() < 120 { formula(node, large: node.large) } else { piecewise(node).join() })
+    let long = node.text.clusters().len() > 70
+    box(if long { layout(room => fitted(node, room, node.large)) } else { formula(node, large: node.large) })
   }
   else if node.type == "badge" {
     let label = text(0.92em, weight: "bold", fill: tones.at(node.tone), node.text)
@@ -141,7 +145,10 @@
   } else if node.type == "items" {
     let items = node.items.map(inline)
     if node.marker == "bullet" { list(..items) }
-    else if node.marker == "number" { enum(spacing: 0.7em, ..items) }
+    else if node.marker == "number" {
+      show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+      enum(spacing: 0.7em, ..items)
+    }
     else { par(items.join(linebreak())) }
   } else if node.type == "display" { display(node.formulas) }
   else if node.type == "code" {

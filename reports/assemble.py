@@ -1,5 +1,6 @@
 """From results to one document. Their shape is checked here, before anything is drawn."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -103,6 +104,8 @@ def _printable(value: Any) -> Any:
         return {_printable(key): _printable(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_printable(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("a number is out of range")
     if isinstance(value, str) and not value.isprintable():
         return "".join(c if c.isprintable() or c in "\n\xa0" else ascii(c)[1:-1] for c in value)
     return value

@@ -216,7 +216,7 @@ def test_a_missing_or_mistyped_key_is_refused_unless_it_is_not_drawn(position):
         ),
         (lambda text: text.replace('"lhs": "9/64"', '"lhs": "1e999999999"'), "witness.lhs"),
         (lambda text: text.replace('"lhs": "9/64"', '"lhs": "1/0"'), "witness.lhs"),
-        (lambda text: text.replace('"x": [1.0,', '"x": [1e999,'), "is damaged"),
+        (lambda text: text.replace('"seed": 0', '"seed": 0, "x": 1e999'), "out of range"),
         (lambda text: text.replace('"x": [1.0,', '"x": ['), "8 x values and 9 y values"),
         (lambda text: text.replace('"name": "variance"', '"name": "../variance"'), "name"),
     ],

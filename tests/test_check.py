@@ -62,6 +62,7 @@ def test_the_example_is_outside_theorem_1_and_inside_the_sharp_rate(command):
     assert all(text in out for text in ("8.656 > 1", "0.0336086 ", "0.101997 ", "uniformly drawn"))
     assert len(out.splitlines()) <= 24
     assert verdicts("svrg", **EXAMPLE, step_size=0.1) == [False, True]
+    assert "0.9632 ≤ 1" in command("check", "svrg", *FLAGS.split()[2:], "--rho", 0.1)[1]
 
 
 @given(choices())
@@ -303,6 +304,16 @@ def test_the_gap_from_data_is_an_upper_bound(tmp_path, loss):
     reach = np.linspace(0, 1 if loss == "nnpca" else 30, 1001)[:, None] * [1, 0]
     values = LinearProblem(X, y, loss).smooth_value(reach)
     assert 0.9 * gap <= values[0] - values.min() <= gap
+
+
+def test_samples_without_labels_still_give_l(tmp_path):
+    np.save(tmp_path / "a.npy", [[3, 4], [1, 0]])
+    squared, logistic = (
+        check_parameters("gd", data=tmp_path / "a.npy", loss=loss)
+        for loss in ("squared", "logistic")
+    )
+    assert (squared.lipschitz, squared.choice.gap) == (25, None)
+    assert (logistic.lipschitz, float(logistic.choice.gap)) == (6.25, pytest.approx(np.log(2)))
 
 
 def test_sparse_data_stays_sparse(tmp_path):

@@ -85,6 +85,11 @@ def test_workbooks(swept):
         swept(book)
 
 
+def test_numbers_stored_as_text_in_a_workbook(swept):
+    book = workbook(["bs", "m1", "lr"], [256, 234, "0,1"], ["1.024", 234, 1.125])
+    assert read(swept(book)) == [ROWS[0], (1024, 234, 1.125)]
+
+
 def test_a_date_or_an_uncomputed_formula_is_a_bad_row(swept):
     book = workbook(["lr"], [datetime.date(2024, 1, 10)], ["=1/10"], [0.1])
     assert swept(book, "gd", step_size=0.5)["counts"] == {"bad row": 2, "covered": 1}

@@ -37,7 +37,7 @@ def with_data(
     for name in sorted(given.keys() & {"n_samples", "lipschitz"}):
         raise BadSetting(name, "is worked out from the data file, so give only one of the two")
     found, notes = _constants(**asked)
-    if "gap" in given:
+    if "gap" in given or "gap" not in found:
         return found | given, notes
     return found | given, (*notes, _start_in_words(asked["loss"], found))
 
@@ -50,7 +50,8 @@ def _constants(
     samples = normalized(samples) if normalize else samples
     try:
         feasible = NonNegativeBall() if loss == "nnpca" else None
-        problem = LinearProblem(samples.X, samples.y, loss, feasible)
+        labels = np.ones(samples.X.shape[0]) if samples.y is None else samples.y
+        problem = LinearProblem(samples.X, labels, loss, feasible)
         # The ridge is added here, where 0.1 is a tenth; scaled rows have length 1 by definition.
         lipschitz = (kind.curvature if normalize else Fraction(problem.lipschitz)) + ridge
         gap = _first_gap(problem, ridge)
@@ -65,8 +66,10 @@ def _constants(
     ]
     if samples.dropped_rows:
         notes.append(f"{samples.dropped_rows:,} all-zero rows cannot be scaled, and are left out")
-    bound = max(Fraction(repr(gap)), Fraction(1, SCALE))
-    return {"n_samples": problem.n, "lipschitz": lipschitz, "gap": bound}, tuple(notes)
+    found = {"n_samples": problem.n, "lipschitz": lipschitz}
+    if samples.y is None and kind.labels == "real":
+        return found, (*notes, "the file has no labels, so it gives no bound on the gap")
+    return found | {"gap": max(Fraction(repr(gap)), Fraction(1, SCALE))}, tuple(notes)
 
 
 def _first_gap(problem: LinearProblem, ridge: Fraction) -> float:

@@ -15,13 +15,14 @@ from ...solvers.errors import BadInput
 LARGEST_FILE = 256 * 2**20
 MOST_ROWS, MOST_COLUMNS = 500_000, 500
 SIGNED_NUMBER = re.compile(r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?")
+NUMERALS = re.compile(r"[\d.,eE+-]{1,60}")
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 class Sheet(NamedTuple):
     name: str  # of the tab in a workbook, or empty
     rows: list[Row]
-    plain_number: Callable[[str], str] = str
+    plain_number: Callable[[str], str]
     separator: str | None = None  # None in a workbook
 
 
@@ -65,10 +66,10 @@ def _workbook(content: bytes, path: str | Path) -> list[Sheet]:
     try:
         _refuse_above_limit(sum(p.file_size for p in ZipFile(io.BytesIO(content)).filelist), path)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            sheets = [Sheet(tab.title, _limited(_cells(tab), path)) for tab in tabs()]
+            sheets = [_sheet(tab, path) for tab in tabs()]
             if any(cell[:1] == "=" for each in sheets for row in each.rows for cell in row.cells):
                 for sheet, tab in zip(sheets, tabs(data_only=True), strict=True):
-                    _fill_in_results(sheet.rows, dict(_cells(tab)))
+                    _fill_in_results(sheet.rows, dict(_cells(tab, set())))
     except BadInput:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
@@ -76,9 +77,18 @@ def _workbook(content: bytes, path: str | Path) -> list[Sheet]:
     return sheets
 
 
-def _cells(tab: Any) -> Iterator[Row]:
+def _sheet(tab: Any, path: str | Path) -> Sheet:
+    """A number that is stored as text is read as it would be in CSV."""
+    texts: set[str] = set()
+    rows = _limited(_cells(tab, texts), path)
+    as_text = Delimited("\n".join(["sep=\t", *filter(NUMERALS.fullmatch, texts)]).encode(), "")
+    return Sheet(tab.title, rows, lambda x: as_text.plain_number(x) if x in texts else x)
+
+
+def _cells(tab: Any, texts: set[str]) -> Iterator[Row]:
     tab.reset_dimensions()  # some programs state them wrongly
     for line, values in enumerate(tab.iter_rows(values_only=True), start=1):
+        texts.update(each.strip() for each in values if isinstance(each, str))
         cells = ["" if each is None else str(getattr(each, "text", each)) for each in values]
         if any(cells := [cell.strip() for cell in cells]):
             yield Row(line, cells)

@@ -1,6 +1,7 @@
 """The sentences of a check. They are saved with it, so the terminal and a report agree."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -136,13 +137,14 @@ def of_certificate(theorem: Theorem, choice: Choice, facts: Facts) -> dict[str, 
 
 def _weighed(theorem: Theorem, condition: Expr, choice: Choice) -> dict[str, Any]:
     """Whether a condition holds, its left side, and both in words; None if a setting is missing."""
-    values = choice.values()
-    if choice.sampling == "reshuffle" or theorem.claim.expanded(condition).free_symbols - {*values}:
+    holds = None
+    with suppress(KeyError):
+        holds = theorem.holds(condition, choice)
+    if holds is None or choice.sampling == "reshuffle":
         return {"holds": None, "value": None, "reads": ""}
-    holds = theorem.holds(condition, choice)
     if not condition.is_Relational or condition.rel_op == "==":
         return {"holds": holds, "value": None, "reads": "yes" if holds else "no"}
-    exactly = Exactly(values, theorem.claim.where)
+    exactly = Exactly(choice.values(), theorem.claim.where)
     sides = [exactly(side).approximately() for side in condition.args]
     sign, _ = SIGNS[(condition if holds else condition.negated).rel_op]
     for digits in range(4, 17):

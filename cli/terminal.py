@@ -6,6 +6,7 @@ import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import TextIO
 
 COLOURS = {
@@ -79,6 +80,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[
 def _coloured(cell: str) -> str:
     if cell.strip() not in COLOURS or not sys.stdout.isatty():
         return cell
+    return _styled(cell)
+
+
+@cache
+def _styled(cell: str) -> str:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False)

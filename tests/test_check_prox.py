@@ -9,6 +9,10 @@ import user_proxes as users
 from proxlemma import solvers
 from proxlemma.solvers import BadInput
 from proxlemma.verify import assert_prox, check_prox
+from proxlemma.verify.conformance.inputs import Input
+from proxlemma.verify.conformance.laws import Probe
+from proxlemma.verify.conformance.optimality import nearby_feasible
+from proxlemma.verify.conformance.user_prox import UserProx
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "own_prox.py"
 # benchmarks/conformance.py runs all the operators, on many seeds.
@@ -19,6 +23,13 @@ LEFT_OUT = ("heavy", "returns a", "simplex, is", "huber", "psd", "l1 ball", "gro
 def test_a_correct_prox_passes(name):
     prox, value, options = users.CORRECT[name]
     assert assert_prox(prox, value, **{"shape": 4, **options}).has_value
+
+
+@pytest.mark.parametrize("v", [[-3.64156454, 3.64156454, 3.64156454, 3.64156454], [3, 3, 3, -3]])
+def test_an_output_that_misses_an_exact_sum_by_rounding_is_not_blamed(v):
+    prox = UserProx(*users.CORRECT["simplex, exact sum"][:2], shape=(4,))
+    probe = Probe(prox, Input(np.array(v, dtype=float), 1.0, 0))
+    assert abs(nearby_feasible(probe) - probe.p).max() < 1e-12
 
 
 def test_all_our_penalties_are_tried():

@@ -433,7 +433,7 @@ OWN_FAULTS = {
         "plain SGD": "plain SGD",
     },
     saga: {
-        "updated before use": "table is updated before it is used",
+        "updated before use": "is updated before it is used",
         "never updated": "never updated",
         "stores the next iterate": "next iterate",
         "mean with 1/m": "1/batch_size, not 1/n",

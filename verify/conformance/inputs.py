@@ -36,7 +36,7 @@ def inputs(shape: tuple[int, ...], count: int, rng: np.random.Generator) -> list
 def _point(kind: int, shape: tuple[int, ...], scale: float, rng: np.random.Generator) -> Array:
     v = scale * rng.standard_normal(shape)
     if kind == 0:  # ties, and exact kinks
-        return rng.integers(-4, 5, shape) / 2
+        return np.asarray(rng.integers(-4, 5, shape) / 2)
     if kind == 1:  # equal sizes
         return scale * rng.choice([-1.0, 1.0], shape)
     if kind == 2:  # zero entries, and whole groups of them

@@ -85,8 +85,10 @@ def nearby_feasible(probe: Probe) -> Array:
     on_hull = centre + directions.T @ (directions @ (probe.p - centre))
     shares = 2.0 ** np.arange(-53, 1)[:, None]
     points = np.concatenate([x + shares * (centre - x) for x in (probe.p, on_hull)])
-    grids = 2.0 ** np.arange(30, 50)[:, None]  # on these a sum can equal its target exactly
-    points = np.concatenate([points, np.round(probe.p * grids) / grids, probe.prox.feasible])
+    # On a binary grid a sum can equal its target exactly, once one entry takes up the remainder.
+    grids, largest = 2.0 ** np.arange(34, 50)[:, None], np.arange(probe.p.size) == probe.p.argmax()
+    on_grids = [(np.round(probe.p * grids) + k * largest) / grids for k in (0, 1, -1)]
+    points = np.concatenate([points, *on_grids, probe.prox.feasible])
     by_distance = points[np.argsort(abs(points - probe.p).max(axis=1))]
     return np.array(next(x for x in by_distance if probe.prox.g_anywhere(x) < math.inf))
 

@@ -14,7 +14,7 @@ class Counted(Problem):
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.n, self.dim, self.penalty = problem.n, problem.dim, problem.penalty
-        self.lipschitz = problem.lipschitz
+        self.lipschitz, self.ridge = problem.lipschitz, problem.ridge
         self.gradient_calls = self.prox_calls = 0
         self._latest: tuple[Array, Array, Array] | None = None
 

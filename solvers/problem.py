@@ -17,6 +17,7 @@ class Problem:
     dim: int
     penalty: Penalty
     lipschitz: Scalar = None  # an upper bound on the smoothness constant of every f_j
+    ridge: float = 0  # every f_j holds ridge·‖x‖²/2
     optimum: Scalar = None  # a lower bound on F*, where one is known
     mu: Scalar = None  # a lower bound on the proximal PL constant, where one is known
 

@@ -155,13 +155,12 @@ def test_other_penalties_and_subclasses_take_the_general_loop():
 
 def test_a_ridge_never_makes_wide_data_dense():
     problem = LinearProblem(sparse.eye_array(5000), np.ones(5000), ridge=1e-3)
-    with pytest.warns(UserWarning, match="dense 5000 × 5000"):
-        x = minimize(problem, "saga", step_size=0.3, n_steps=200_000).x
+    x = minimize(problem, "saga", step_size=0.3, n_steps=200_000).x
     assert np.allclose(x, 1 / 6)
 
 
 def test_memory_grows_with_neither_the_steps_nor_rows_times_columns():
-    problem = LinearProblem(sparse.eye_array(5000), np.ones(5000))
+    problem = LinearProblem(sparse.eye_array(5000), np.ones(5000), ridge=1e-3)
     minimize(problem, "saga", step_size=0.3, n_steps=1)
     tracemalloc.start()
     minimize(problem, "saga", step_size=0.3, n_steps=2_000_000)

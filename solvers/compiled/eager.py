@@ -10,19 +10,16 @@ from .support import Terms
 
 @kernel
 def eager_steps(
-    model: Model, memory: Memory, terms: Terms, x: Array, step: float, draws: Array, anchors: Array
+    model: Model, memory: Memory, terms: Terms, x: Array, step: float, draws: Array
 ) -> None:
-    """`anchors` is empty, or holds SAGA's points α_j and then their mean: a ridge needs them."""
     X, mean, width = model.X, memory.mean, draws.shape[1]
-    push, shift, pull = np.empty(width), np.empty(width), np.empty(len(x))
+    push, shift = np.empty(width), np.empty(width)
     for t in range(len(draws)):
         for b in range(width):
             look_ahead(model, memory, draws, t, b)
             push[b] = dot(X, draws[t, b], x)
         weigh(model, memory, draws, t, push, shift)
-        if len(anchors):
-            _anchored_ridge(anchors, draws, t, memory.batch_size, x, step * model.ridge, pull)
-        elif model.ridge:
+        if model.ridge:
             _scale(x, 1 - step * model.ridge)
         for b in range(memory.batch_size):
             add_row(X, draws[t, b], -step * push[b], x)
@@ -47,22 +44,3 @@ def _prox(terms: Terms, x: Array, mean: Array, step: float) -> None:
 def _scale(x: Array, factor: float) -> None:
     for k in range(len(x)):
         x[k] *= factor
-
-
-@helper
-def _anchored_ridge(
-    anchors: Array, draws: Array, t: int, m: int, x: Array, rate: float, pull: Array
-) -> None:
-    """x ← x − rate·(x − mean over I of α_i + mean α), and α_j ← the old x for j in J."""
-    n = len(anchors) - 1
-    for k in range(len(x)):
-        pull[k] = x[k] + anchors[n, k]
-    for b in range(m):
-        add_row(anchors, draws[t, b], -1 / m, pull)
-    for b in range(draws.shape[1] - m, draws.shape[1]):
-        anchor, mean = anchors[draws[t, b]], anchors[n]
-        for k in range(len(x)):
-            mean[k] += (x[k] - anchor[k]) / n
-            anchor[k] = x[k]
-    for k in range(len(x)):
-        x[k] -= rate * pull[k]

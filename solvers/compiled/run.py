@@ -1,6 +1,5 @@
 """A compiled run: the general loop's draws, handed to a kernel a piece at a time."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,7 +24,6 @@ from .support import Terms, terms_of
 
 WIDE = 25  # features per non-zero of a step, from which lazy updates are the faster
 PIECE_WORK = 2**25  # numbers visited between two returns to Python, which then sees Ctrl-C
-MOST_ANCHORS = 2**24
 
 
 class CompiledRun:
@@ -48,7 +46,6 @@ class CompiledRun:
         self.model = Model(_rows(problem.compact), _frozen(problem.y), loss, problem.ridge)
         self.memory = Memory(np.zeros(n), np.zeros(problem.dim), m, saga)
         self.terms = terms_of(problem.penalty, problem.dim) or Terms()
-        self.anchors = _anchors(problem, x) if saga and problem.ridge else np.empty((0, 0))
         sources = samplers(estimator, n, rng)[: None if saga else 1]
         self.streams = [_Stream(source.blocks(m)) for source in sources]
         self.width = m * len(sources)
@@ -57,7 +54,6 @@ class CompiledRun:
             is_sparse(problem.compact)
             and problem.dim > WIDE * non_zeros
             and step_size * problem.ridge < 1
-            and not self.anchors.size
         )
         # A lazy piece ends by visiting every coordinate, so it must be long beside their number.
         work = max(PIECE_WORK, 8 * problem.dim) // (non_zeros + (0 if self.lazy else problem.dim))
@@ -97,10 +93,10 @@ class CompiledRun:
         elif self.lazy:
             lazy_steps(*common, draws)
             return len(draws)
-        if self.width == 1 and not self.anchors.size:
+        if self.width == 1:
             single_steps(*common, draws)
         else:
-            eager_steps(*common, draws, self.anchors)
+            eager_steps(*common, draws)
         return len(draws)
 
 
@@ -137,16 +133,3 @@ def _rows(X: Matrix) -> Any:
         return _frozen(X)
     columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
     return SparseRows(_frozen(X.data), _frozen(columns), X.indptr.astype(np.uint64))
-
-
-def _anchors(problem: LinearProblem, x: Array) -> Array:
-    """A ridge is part of each f_j, so SAGA's table of gradients holds ridge·α_j as well."""
-    if problem.n * problem.dim <= max(MOST_ANCHORS, entries(problem.X).size):
-        return np.tile(x, (problem.n + 1, 1))
-    warnings.warn(
-        f"SAGA's table with a ridge would be a dense {problem.n} × {problem.dim} matrix, so the "
-        "ridge's gradient is taken at the current point instead. The minimiser is the same; "
-        "the iterates are not those of compiled=False",
-        stacklevel=5,
-    )
-    return np.empty((0, 0))

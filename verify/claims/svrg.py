@@ -109,7 +109,7 @@ svrg_rate = Claim(
         "4L/(ρ(1 − 4ρ)).",
         "Corollary 1's count of prox calls should be of order n/ε. Table 1's PL columns should "
         "carry κ = L/μ, and its orders are upper bounds: O, not Θ.",
-        "The experiment's tuned steps lie outside this and every other theorem here.",
+        "The experiment's tuned steps for ProxSVRG and ProxSAGA lie outside every theorem here.",
     ),
 )
 

@@ -23,10 +23,10 @@ GROUPS = ("correct solvers", "faulty solvers", "correct operators", "faulty oper
 def cases(group):
     if TESTS not in sys.path:
         sys.path.insert(0, TESTS)
+    import solver_cases
     import user_proxes
-    import user_solvers
 
-    module = user_solvers if group.endswith("solvers") else user_proxes
+    module = solver_cases if group.endswith("solvers") else user_proxes
     return module.CORRECT if group.startswith("correct") else module.FAULTY
 
 

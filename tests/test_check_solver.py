@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import solver_cases as cases
+import user_samplers as draw
 import user_solvers as users
 
 from proxlemma.solvers import BadInput
@@ -26,21 +28,21 @@ SOME_CORRECT = (
     "saga, two sets, zero table",
     "saga, lazy",
 )
-SAMPLERS = list(users.SAMPLER_FAULTS)[3:-1]
+SAMPLERS = list(cases.SAMPLER_FAULTS)[3:-1]
 SLOW = ["stale", "one sample", *(sampler.__name__ for sampler in SAMPLERS)]
-SOME_FAULTY = [name for name in users.FAULTY if name.split(", ")[1] not in SLOW]
+SOME_FAULTY = [name for name in cases.FAULTY if name.split(", ")[1] not in SLOW]
 SETTING = trials.ANY_BATCH[-1]
 
 
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(SOME_CORRECT)))
 def test_correct_code_passes_and_its_variant_is_named(seed, name):
-    method, solver, options, words = users.CORRECT[name]
+    method, solver, options, words = cases.CORRECT[name]
     assert words in assert_solver(solver, method, seed=seed, **options).reason
 
 
 @pytest.mark.parametrize("name", SOME_FAULTY)
 def test_a_fault_fails_with_its_cause(name):
-    method, solver, options, words = users.FAULTY[name]
+    method, solver, options, words = cases.FAULTY[name]
     result = check_solver(solver, method, **options)
     assert (result.verdict, result.covered_by) == ("failed", ())
     assert words in result.reason
@@ -58,12 +60,12 @@ def drawn_by(sampler, seed=0):
 @pytest.mark.parametrize(
     ("sampler", "sampling"),
     [
-        (users.with_replacement, "with-replacement"),
-        (users.without_replacement, "without-replacement"),
-        (users.short_last, "reshuffle"),
-        (users.drop_last, "reshuffle"),
-        (users.fewer_parts, "reshuffle"),
-        (users.shuffled_each_epoch, "reshuffle"),
+        (draw.with_replacement, "with-replacement"),
+        (draw.without_replacement, "without-replacement"),
+        (draw.short_last, "reshuffle"),
+        (draw.drop_last, "reshuffle"),
+        (draw.fewer_parts, "reshuffle"),
+        (draw.shuffled_each_epoch, "reshuffle"),
     ],
 )
 def test_a_fair_sampler_is_named(sampler, sampling):
@@ -75,12 +77,12 @@ def test_an_unfair_sampler_fails(sampler):
     with pytest.raises(Objection) as caught:
         check_sampler(drawn_by(sampler), SETTING)
     assert caught.value.verdict == "failed"
-    assert users.SAMPLER_FAULTS[sampler] in caught.value.reason
+    assert cases.SAMPLER_FAULTS[sampler] in caught.value.reason
 
 
 def test_an_unknown_way_to_reshuffle_is_not_blamed():
     def skips_a_batch_now_and_then(rng, n, m, config):
-        return (batch for batch in users.drop_last(rng, n, m, config) if rng.random() < 0.95)
+        return (batch for batch in draw.drop_last(rng, n, m, config) if rng.random() < 0.95)
 
     with pytest.raises(Objection) as caught:
         check_sampler(drawn_by(skips_a_batch_now_and_then), SETTING)
@@ -88,7 +90,7 @@ def test_an_unknown_way_to_reshuffle_is_not_blamed():
 
 
 def test_the_witness_is_the_first_step_that_differs():
-    witness = check_solver(users.FAULTY["sgd, threshold halved"][1], "sgd").witness
+    witness = check_solver(cases.FAULTY["sgd, threshold halved"][1], "sgd").witness
     problem, step = trials.lasso(7, prox=True), witness["run"]["step_size"]
     moved = witness["x"] - step * problem.grad(np.array(witness["x"]), witness["batch"])
     assert witness["step"] == 1
@@ -149,7 +151,7 @@ def test_an_iterate_that_is_not_finite_is_saved_as_strict_json():
 
 def test_global_generators_give_the_same_result_and_are_left_alone():
     def solver(problem, x, config):
-        return users.sgd(problem, x, config, "sum", users.global_numpy)
+        return users.sgd(problem, x, config, "sum", draw.global_numpy)
 
     before = np.random.get_state()[1].tolist(), random.getstate()
     assert check_solver(solver, "sgd") == check_solver(solver, "sgd")

@@ -38,7 +38,7 @@ def _point(kind: int, shape: tuple[int, ...], scale: float, rng: np.random.Gener
     if kind == 0:  # ties, and exact kinks
         return np.asarray(rng.integers(-4, 5, shape) / 2)
     if kind == 1:  # equal sizes
-        return scale * rng.choice([-1.0, 1.0], shape)
+        return np.where(v < 0, -scale, scale)
     if kind == 2:  # zero entries, and whole groups of them
         return np.where(rng.random(shape) < 0.6, 0.0, v)
     if kind == 3:

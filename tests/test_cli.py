@@ -107,6 +107,7 @@ def test_own_claims_are_verified_and_replayed_only_with_their_file(command, tmp_
     assert status == 1
     assert "[red]\\x1b[2J" in out
     assert "\x1b" not in out + err
+    assert json.loads((tmp_path / "r.json").read_text())["findings"][0]["file"] == file
     assert command("replay", "r.json")[0] == 2
     assert command("replay", "r.json", file)[0] == 0
 

@@ -36,6 +36,7 @@ class Claim:
     hard_cases: Sequence[Any] = ()  # known instances, evaluated afresh beside the drawn ones
     corrected_by: str | None = None  # makes this an erratum, which is expected to be refuted
     vectorized: bool = False  # the measure takes many instances at once, along a leading axis
+    file: str | None = None  # set when it is loaded from a user's file
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():

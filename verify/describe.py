@@ -16,6 +16,7 @@ from .exact import exactly
 from .families import problem_ranges
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+LETTERS = {"eta": "η", "rho": "ρ", "theta": "θ", "split": "λ", "y0": "y₀", "y1": "y₁"}
 MOST_COMPONENTS_SHOWN = 6
 SHOWN_ELSEWHERE = ("family", "penalty", "n", "dim", "hessians", "engine", "copies", "lipschitz")
 
@@ -48,7 +49,7 @@ def instance_in_words(case: Case, details: Mapping[str, Any]) -> list[str]:
         lines.append(f"g = {_penalty(case.g)}")
     settings = [f"{k} = {v}" for k, v in case.settings.items() if k not in hidden]
     numbers = {**{k: v for k, v in case.numbers.items() if k not in hidden}, **details}
-    shown = [f"{name} = {_detail(value)}" for name, value in numbers.items()]
+    shown = [f"{LETTERS.get(name, name)} = {_detail(value)}" for name, value in numbers.items()]
     return [*lines, *(", ".join(part) for part in (settings, shown) if part)]
 
 

@@ -25,6 +25,7 @@ class Witness:
 class Finding:
     claim: str
     source: str
+    file: str | None  # of a user's claim
     statement: dict[str, Any]
     verdict: Verdict
     expected: bool

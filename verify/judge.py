@@ -15,7 +15,7 @@ from .evaluate import Exactly, Floats
 from .exact import Exact, Undecided
 from .finding import Witness
 from .gauge import gauge_of, measure, pushes, sides
-from .symbols import Expr
+from .symbols import OPPOSITES, Expr
 from .typeset import typeset
 from .user_code import describe_error
 
@@ -164,6 +164,7 @@ def _witness(
 
     lhs, rhs = map(text, _sides(relation, evaluate))
     used = set().union(*(formula.free_symbols for formula in (relation, *claim.given)))
+    used -= OPPOSITES.keys()  # the settings say these in words
     details = {name: value for name, value in values.items() if isinstance(name, str)}
     return Witness(
         lhs=lhs,

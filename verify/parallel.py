@@ -70,7 +70,7 @@ def _on_cluster(
     try:
         from distributed import Client, as_completed
     except ImportError as error:
-        raise BadInput("a scheduler needs Dask: pip install 'proxlemma[cluster]'") from error
+        raise BadInput("a scheduler needs Dask: pip install distributed") from error
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -76,8 +76,8 @@ def _findings(saved: Results) -> list[Mapping[str, Any]]:
 def _reproduces(claim: Claim, stored: Any) -> tuple[bool, str]:
     try:
         numbers = {name: _numbers(text) for name, text in stored["numbers"].items()}
-        sides = _numbers(stored["lhs"]), _numbers(stored["rhs"])
-        values = [_numbers(each["value"]) for each in stored["values"]]
+        sides = _number(stored["lhs"]), _number(stored["rhs"])
+        values = [_number(each["value"]) for each in stored["values"]]
         fresh: Witness | None = judge(claim, Case(dict(stored["settings"]), numbers)).witness
     except Exception as error:
         return False, f"the witness cannot be evaluated: {describe_error(error)}"
@@ -102,6 +102,10 @@ def _agree(stored: Fraction, fresh: str, exact: bool) -> bool:
 def _numbers(text: Any) -> Any:
     if isinstance(text, list):
         return np.array([_numbers(each) for each in text], dtype=object)
+    return _number(text)
+
+
+def _number(text: Any) -> Fraction:
     if not isinstance(text, str) or not NUMBER.fullmatch(text):
         raise ValueError(f"{str(text)[:40]!r} is not a number")
     return Fraction(text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -46,7 +46,7 @@ class Verification:
 def select(wanted: Iterable[Selection]) -> dict[str, Claim]:
     """The claims that these names, files and objects stand for."""
     chosen: dict[str, Claim] = {}
-    for claim in (claim for each in wanted for claim in _claims_in(each)):
+    for claim in (claim for each in dict.fromkeys(wanted) for claim in _claims_in(each)):
         if chosen.setdefault(claim.name, claim) is not claim:
             raise BadInput(f"two different claims are named {claim.name!r}")
     if len(chosen) > MOST_CLAIMS:
@@ -64,7 +64,7 @@ def _claims_in(wanted: Selection) -> list[Claim]:
     own = [x for x in listed if isinstance(x, Claim) and CATALOGUE.get(x.name) is not x]
     if not own:
         raise BadInput(f"{wanted} defines no Claim at its top level")
-    return own
+    return [replace(claim, file=str(wanted)) for claim in dict.fromkeys(own)]
 
 
 def verify_claims(
@@ -130,7 +130,7 @@ def assert_expected(finding: Finding, effort: str, seed: int) -> Finding:
     __tracebackhide__ = True
     if finding.expected:
         return finding
-    own_file = "" if finding.claim in CATALOGUE else " FILE.py"
+    own_file = "" if finding.claim in CATALOGUE else f" {finding.file or 'FILE.py'}"
     lines = [f"{finding.claim}: {finding.verdict}", *finding_in_words(finding.to_dict())]
     if finding.witness:
         name = "".join(c if c.isalnum() else "-" for c in finding.claim)[:100]

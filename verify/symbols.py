@@ -42,6 +42,7 @@ def _flag(name: str, words: str) -> Expr:
 
 with_replacement = _flag("with_replacement", "with replacement")
 two_sets = _flag("two_sets", "two index sets")
+OPPOSITES = {with_replacement: "without replacement", two_sets: "one index set"}
 
 c = parameter("c", "c", "c", "a constant")
 phi = parameter("phi", "φ", r"\varphi", "the factor that sampling without replacement gains")

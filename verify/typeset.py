@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sympy
 
-from .symbols import NOTATION, Expr, Inner
+from .symbols import NOTATION, OPPOSITES, Expr, Inner
 
 SIGNS = {
     "<=": ("≤", r"\le"),
@@ -53,11 +53,15 @@ def typeset(expr: Expr) -> Formula:
         word = expr.func.__name__.lower()
         return _joined(f" {word} ", rf"\text{{ {word} }}", *map(typeset, _in_order(expr.args)))
     if isinstance(expr, sympy.Not):
+        if (words := OPPOSITES.get(expr.args[0])) is not None:
+            return Formula(words, rf"\text{{{words}}}")
         return typeset(expr.args[0]).within("not {}", r"\text{not }{}")
     if expr.args:
         name = expr.func.__name__.lower()
         arguments = _bracketed(_joined(", ", ", ", *map(typeset, expr.args)))
         return arguments.within(name + "{}", rf"\operatorname{{{name}}}" + "{}")
+    if expr.is_Symbol and re.fullmatch("[A-Za-z]{2,}", latex := sympy.latex(expr)):
+        return Formula(expr.name, rf"\mathit{{{latex}}}")
     return Formula("π" if expr is sympy.pi else str(expr).replace("-", "−"), sympy.latex(expr))
 
 
@@ -185,6 +189,9 @@ def _power(base: Expr, exponent: Expr) -> Formula:
             f"√({inner.text})",
             rf"\sqrt{{{inner.latex}}}",
         )
+    if isinstance(base, sympy.sin | sympy.cos) and exponent == 2:
+        name = base.func.__name__
+        return _bracketed(typeset(base.args[0])).within(name + "²{}", rf"\{name}^2" + "{}")
     if not (base.is_Atom or base.is_Function) or inner.text.endswith("²") or _factor(base) != inner:
         inner = _bracketed(inner)
     latex = f"{inner.latex}^{{{raised if exponent.is_Rational else typeset(exponent).latex}}}"

@@ -15,7 +15,7 @@ from .search import Lead, Search
 from .shrink import size
 
 NEARLY_TIGHT = 1 - 1e-6
-NEAREST_JUDGED, FAINT_JUDGED = 2, 6
+NEAREST_JUDGED, FAINT_JUDGED, SHRUNK = 2, 6, 3
 
 
 def check_claim(claim: Claim, *, effort: str | Effort = "quick", seed: int = 0) -> Finding:
@@ -51,6 +51,7 @@ def check_claim(claim: Claim, *, effort: str | Effort = "quick", seed: int = 0) 
     return Finding(
         claim=claim.name,
         source=claim.source,
+        file=claim.file,
         statement=claim.statement(),
         verdict=verdict,
         expected=verdict == wanted,
@@ -74,16 +75,18 @@ def _judged(search: Search) -> Judgement:
     nearest.sort(key=lambda lead: lead.case.engine == "moments")  # slowest to judge
     tightness = [float(lead.tightness) for lead in leads if lead.tightness < NEARLY_TIGHT]
 
-    doubt, shrinks_left = "", NEAREST_JUDGED
+    doubt, attempts, confirmed = "", 0, []
     for lead in [*suspects, *nearest[:NEAREST_JUDGED], *search.faint[:FAINT_JUDGED]]:
         judgement = judge(claim, lead.case)
         clear = lead.tightness > CLEAR_RATIO and not any(lead is each for each in search.faint)
-        if judgement.witness or (judgement.doubt and clear and shrinks_left):
-            shrinks_left -= 1
+        if judgement.witness or (judgement.doubt and clear and attempts < SHRUNK):
+            attempts += 1
             smaller = lead.shrink and lead.shrink(lead.case, partial(_still_fails, claim))
             simple = judge(claim, smaller) if smaller else judgement
-            if simple.witness or judgement.witness:
-                return simple if simple.witness else judgement
+            confirmed += [each for each in (simple, judgement) if each.witness][:1]
+        # Shrinking is greedy, so where it is cheap a few starts give a tidier witness.
+        if confirmed and (attempts >= SHRUNK or lead.case.engine != "direct" or not lead.noise):
+            break
         if judgement.tightness is not None:
             tightness.append(judgement.tightness)
         elif judgement.doubt and clear:
@@ -91,6 +94,8 @@ def _judged(search: Search) -> Judgement:
         elif judgement.doubt and lead.tightness <= SUSPICIOUS:
             tightness.append(min(float(lead.tightness), 1.0))
 
+    if confirmed:
+        return min(confirmed, key=lambda each: len(str(each.witness)))
     if sampled and sampled[0].tightness > 1:
         fresh = {"seed": int(search.rng.integers(2**32)), "paths": FRESH_PATHS}
         case = sampled[0].case

@@ -73,8 +73,7 @@ def chapter(saved: Verification, prefix: str) -> Chapter:
     table = Table(COLUMNS, [_row(finding, prefix) for finding in saved.findings])
     summary = [_counts(saved), *_surprises(saved, prefix), table, Paragraph(KEY, small=True)]
     sections = [Section(f"{prefix}verdicts", "Verdicts", summary), *_tightness(saved, prefix)]
-    note = "To reproduce a claim of your own, name its FILE.py in place of the claim."
-    claims = Section(f"{prefix}claims", "Claims", [Paragraph(note, small=True)], entries)
+    claims = Section(f"{prefix}claims", "Claims", [], entries)
     return Chapter("Verification report", _answer(saved), sections, [claims] * bool(entries))
 
 

@@ -175,7 +175,7 @@ LONG_EPOCH = Case(
 svrg_minibatch_rate_printed_epoch = replace(
     svrg_minibatch_rate,
     name="svrg-minibatch-rate-printed-epoch",
-    title="With epochs of n/3 steps in place of n^(1/3), the method can diverge",
+    title="With epochs of n/3 steps in place of n^(1/3), the bound fails on long runs",
     given=(Eq(m1, ceiling(n / 3)), *RECIPE),
     cases=RECIPE_TREES,
     hard_cases=[LONG_EPOCH],

@@ -66,7 +66,8 @@ def _sine_certificate() -> Fact:
     positive = [SINE_POSITIVE, *(Given(SINE, x > 0, needs=side) for x in (u, after))]
     next_potential = defined(V_next, (1 - u / after) * square(w + step))
     each_step = Derived(
-        "with V_t = (1 − u_(t−1)/u_t)‖w‖², the slack of each step is a square; at t = 0 it is zero",
+        "with V_t = (1 − u_(t−1)/u_t)‖w‖², where w = y − s and D = y⁺ − y, the slack of each "
+        "step is a square; at t = 0 it is zero",
         square(w) / SINE_W + V_next - V <= square(step),
         [
             (u * after, a_square((w + step) / after - w / u)),
@@ -135,7 +136,7 @@ def _table_recursion(bound: Expr, beta: Expr, share: Fact, signs: list[Fact]) ->
     cross = quantity("cross", "X", "X")
     signs = [*P_IS_A_CHANCE, *signs]
     young = Derived(
-        "Young's inequality, with the best weight",
+        "Young's inequality with the best weight, for w = y − α_j and D = y⁺ − y",
         2 * Inner(step, w) <= square(step) / beta + beta * square(w),
         [(1 / beta, a_square(step - beta * w))],
         needs=signs,
@@ -151,7 +152,7 @@ def _table_recursion(bound: Expr, beta: Expr, share: Fact, signs: list[Fact]) ->
         A_next <= gain * stride + (1 - p) * (1 + beta) * A,
         [
             (1, update),
-            (1, summed("its mean X over the entries left alone", young, kept)),
+            (1, summed("its mean X over the share κ of entries left alone", young, kept)),
             (1 / beta, share),
         ],
         needs=signs,

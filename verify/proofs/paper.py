@@ -50,7 +50,7 @@ def _descent() -> Fact:
     error = gradient - v
     lemma_2 = cited(svrg.svrg_variance, {variance: square(error), nodes.drift: square(w)})
     return Derived(
-        "Lemma 1 twice, Young's inequality and Lemma 2",
+        "Lemma 1 twice, Young's inequality and Lemma 2; ȳ is the exact step, and w = y − s",
         at("F", y_next)
         <= at("F", y)
         + (L - 1 / (2 * STEP)) * square(exact_move)

@@ -80,7 +80,7 @@ def _total_decrease(method: Method) -> Fact:
         "under the step condition, the steps' own descent outweighs their errors",
         decreases <= 2 * Delta / STEP + T * method.floor,
         [
-            (2 / STEP, summed("sum the descent lemma", lemma, totals)),
+            (2 / STEP, summed("sum the descent lemma, with D = y⁺ − y", lemma, totals)),
             (2 / STEP, LAST_GAP),
             (1, method.error),
             (strides / STEP**2, assumed(method.condition)),

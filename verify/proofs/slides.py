@@ -70,7 +70,7 @@ def dynamic_sample_step() -> Certificate:
 
 
 def dynamic_sample_rate() -> Certificate:
-    claim, power = slides.dynamic_sample_rate, quantity("envelope", "p^k", "p^k")
+    claim, power = slides.dynamic_sample_rate, quantity("envelope", "(p^k)", r"\left(p^k\right)")
     maximum = "a maximum is at least each of its arguments"
     at_least = {
         argument: Given(maximum, argument <= symbol, needs=[defined(symbol, formula)])

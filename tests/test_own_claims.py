@@ -1,18 +1,28 @@
 """Users' claims and estimators go through the same search as ours."""
 
+import json
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 from sympy import Symbol, symbols
 
-from proxlemma.solvers import SAGA, SGD, SVRG, BadInput, Estimator
-from proxlemma.verify import Claim, assert_claim, assert_estimator, check_claim, check_estimator
+from proxlemma.solvers import SAGA, SGD, SVRG, BadInput, Estimator, Quadratic
+from proxlemma.verify import (
+    Claim,
+    assert_claim,
+    assert_estimator,
+    check_claim,
+    check_estimator,
+    replay_witnesses,
+    verify_claims,
+)
 from proxlemma.verify.effort import Effort
-from proxlemma.verify.strategies import POINT, Range, cases
+from proxlemma.verify.strategies import POINT, Range, cases, finite_sums, penalties
 
 a, b = symbols("a b")
 SCALAR = cases(family=None, penalty=None, n=None, dim=None, x=Range(-2, 2, scalable=True))
@@ -90,6 +100,63 @@ def test_the_search_stays_inside_any_other_strategy(strategy):
     assert finding(lambda c: {a: c["x"], b: c["x"] ** 2}, cases=strategy).witness.exact
 
 
+class Named(NamedTuple):
+    x: float
+    k: int
+
+
+@dataclass
+class Fields:
+    x: float
+
+
+UNIT = st.floats(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "x_of"),
+    [
+        (UNIT, lambda x: x),
+        (st.fractions(0, 1), lambda x: x),
+        (st.lists(UNIT, min_size=1, max_size=3), lambda xs: xs[-1]),
+        (st.tuples(st.integers(1, 3), st.none(), st.lists(UNIT, min_size=1)), lambda c: c[2][0]),
+        (st.builds(Named, UNIT, st.integers(1, 3)), lambda c: c.x if c[1] == c.k else None),
+        (st.builds(Fields, UNIT), lambda c: c.x),
+        (st.fixed_dictionaries({"g": UNIT, "penalty": st.just("mine")}), lambda c: c.g),
+        (st.tuples(st.just([[1], [1, 2]]), UNIT), lambda c: c[1] * c[0][1][0]),
+    ],
+)
+def test_the_measure_gets_whatever_the_strategy_draws(strategy, x_of):
+    assert finding(lambda c: {a: x_of(c) ** 2, b: x_of(c)}, cases=strategy).verdict == "held"
+    false = claim(lambda c: {a: x_of(c), b: x_of(c) ** 2}, cases=strategy)
+    saved = json.loads(json.dumps(verify_claims(false).to_dict()))
+    assert saved["findings"][0]["witness"]["exact"]
+    assert replay_witnesses(saved, false).reproduced
+
+
+def test_our_problems_and_penalties_may_be_drawn_beside_other_things():
+    def measure(case):
+        problem, g, x = case
+        y = g.prox(x, 1)
+        return {a: abs(problem.grad(y) - problem.grad(0 * y))[0], b: problem.lipschitz * abs(y[0])}
+
+    drawn = st.tuples(finite_sums(dim=1), penalties(1), st.lists(UNIT, min_size=1, max_size=1))
+    assert finding(measure, cases=drawn).verdict == "held"
+    false = claim(measure, then=2 * a <= b, cases=drawn)
+    saved = json.loads(json.dumps(verify_claims(false).to_dict()))
+    assert saved["findings"][0]["witness"]["instance"][0].startswith("case[0]: f")
+    assert replay_witnesses(saved, false).reproduced
+
+
+@pytest.mark.parametrize(
+    "measure", [lambda u: {a: u @ u, b: 1}, lambda u: {a: abs(u @ u - 1), b: 0}]
+)
+def test_rounding_inside_a_strategy_refutes_nothing(measure):
+    vectors = st.lists(st.floats(1, 2), min_size=2, max_size=3)
+    units = vectors.map(lambda x: np.array(x) / np.linalg.norm(x))
+    assert finding(measure, cases=units).verdict != "refuted"
+
+
 def test_too_few_cases_that_meet_the_hypotheses_is_inconclusive():
     found = finding(lambda c: {a: c.x, b: 0}, given=a > 10**12)
     assert (found.verdict, found.expected, found.tightness) == ("inconclusive", False, None)
@@ -116,7 +183,8 @@ def divides_by_a_list(case):
         ({"then": "a <= b"}, "must be a sympy relation"),
         ({"where": {a: b + 1, b: a}}, "defined in terms of itself"),
         ({"cases": [1, 2]}, "Hypothesis strategy"),
-        ({"cases": st.floats()}, "must be a dict"),
+        ({"cases": st.just({"f": len})}, "f is of type builtin_function"),
+        ({"cases": st.just(Quadratic([[[1]]], [[0]]))}, "build it in the measure"),
     ],
 )
 def test_a_mistake_in_a_claim_is_named(mistake, message):

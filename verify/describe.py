@@ -14,6 +14,7 @@ from ..solvers.quadratics import Bent, Kinked, Quadratic
 from .case import Case
 from .exact import exactly
 from .families import problem_ranges
+from .packing import FORM, part_of
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 LETTERS = {"eta": "η", "rho": "ρ", "theta": "θ", "split": "λ", "y0": "y₀", "y1": "y₁"}
@@ -41,10 +42,15 @@ def short(value: Any) -> str:
 
 
 def instance_in_words(case: Case, details: Mapping[str, Any]) -> list[str]:
-    lines, hidden = [], set[str]()
-    if "family" in case.settings:
-        lines += _components(case.problem, case.settings.get("copies", 1))
-    if "family" in case.settings or "penalty" in case.settings:
+    lines, hidden = [], {FORM}
+    if FORM in case.settings:
+        for name in (key.removesuffix(".family") for key in case if key.endswith(".family")):
+            inner = part_of(case, name)
+            lines += [f"{name}: {line}" for line in instance_in_words(inner, {})]
+            hidden |= {f"{name}.{key}" for key in inner}
+    elif "family" in case.settings or "penalty" in case.settings:
+        if "family" in case.settings:
+            lines += _components(case.problem, case.settings.get("copies", 1))
         hidden = {*SHOWN_ELSEWHERE, *problem_ranges(case.settings)}
         lines.append(f"g = {_penalty(case.g)}")
     settings = [f"{k} = {v}" for k, v in case.settings.items() if k not in hidden]

@@ -1,20 +1,18 @@
 """Seeded draws from a Hypothesis strategy, outside any test."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 import hypothesis
-import numpy as np
 from hypothesis import HealthCheck, Phase
 from hypothesis.errors import HypothesisException, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
 from ..solvers.errors import BadInput
 from .case import Case
+from .packing import packed
 from .strategies import WHOLE_SPACES
 from .user_code import describe_error
 
@@ -68,7 +66,7 @@ def _explore(
     )
     @hypothesis.given(strategy)
     def each(example: Any) -> None:
-        visit(example if strategy in WHOLE_SPACES else as_case(example))
+        visit(example if strategy in WHOLE_SPACES else packed(example))
 
     try:
         with warnings.catch_warnings():
@@ -79,21 +77,3 @@ def _explore(
         return
     except (HypothesisException, ValueError, TypeError) as error:
         raise BadInput(f"the strategy in cases failed: {describe_error(error)}") from error
-
-
-def as_case(example: Any) -> Case:
-    """A case whose numbers stay as they were drawn, since nothing says where else they may go."""
-    if isinstance(example, Case):
-        return replace(example, layout=None)
-    if not isinstance(example, Mapping):
-        raise BadInput(f"each case must be a dict, not {type(example).__name__}: try cases(...)")
-    settings, numbers = {}, {}
-    for name, value in example.items():
-        array = np.asarray(value)
-        if array.dtype.kind in "iubU" or isinstance(value, int):
-            settings[name] = array.tolist()
-        elif all(isinstance(x, int | float | Fraction) for x in array.astype(object).flat):
-            numbers[name] = array.astype(object)[()]
-        else:
-            raise BadInput(f"{name} must hold numbers or words, not {type(value).__name__}")
-    return Case(settings, numbers)

@@ -19,6 +19,7 @@ from .betting import Samples
 from .case import Case, Layout
 from .claim import Claim
 from .evaluate import Floats
+from .packing import unpacked
 from .symbols import Expr
 from .user_code import describe_error
 
@@ -69,7 +70,7 @@ class Gauge:
 
 def measure(claim: Claim, case: Case) -> dict[Any, Any]:
     """The measure's values. Text keys are details to show in a witness."""
-    values = claim.measure(case)
+    values = claim.measure(unpacked(case))
     if not isinstance(values, Mapping):
         raise BadInput(f"the measure must return {{symbol: value}}, not {type(values).__name__}")
     for symbol in claim.inputs:

@@ -15,13 +15,14 @@ from .evaluate import Exactly, Floats
 from .exact import Exact, Undecided
 from .finding import Witness
 from .gauge import gauge_of, measure, pushes, sides
+from .packing import FORM
 from .symbols import OPPOSITES, Expr
 from .typeset import typeset
 from .user_code import describe_error
 
 # What a measure that only works in floats must show before it refutes anything.
 MODERATE, CLEAR_RATIO, CLEAR_EXCESS = 2.0**10, 1.001, 1e-6
-NUDGE, NUDGES, STEADY_WITHIN = 1e-9, 16, 0.01
+NUDGE, FINE_NUDGE, NUDGES, STEADY_WITHIN = 1e-9, 1e-12, 16, 0.01
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,20 @@ def _exactly(claim: Claim, case: Case) -> Judgement:
     if not rational and np.any(_whole_numbers(case) > MODERATE**2):
         # Whole numbers stay Python ints, so the measure may have made a float such as 1 + 1/k.
         raise Undecided("a whole number is large enough to have been rounded")
+    drawn_floats = FORM in case.settings and any(map(_has_floats, case.numbers.values()))
+    if drawn_floats and not _is_steady(claim, case.in_floats(), FINE_NUDGE):
+        # The strategy may have computed some of them, as in x/‖x‖, and rounded them.
+        return Judgement(doubt="it may come from the rounding of the numbers that were drawn")
     how = "exact rational arithmetic" if rational else "interval arithmetic"
     return Judgement(tightness, _witness(claim, exact_case, values, relation, evaluate, how))
 
 
+def _has_floats(values: Any) -> bool:
+    return any(isinstance(x, float) for x in np.ravel(values))
+
+
 def _whole_numbers(case: Case) -> Array:
-    settings = (np.ravel(value) for value in case.settings.values())
+    settings = (np.ravel(value) for name, value in case.settings.items() if name != FORM)
     sizes = [abs(float(k)) for each in settings if each.dtype.kind != "U" for k in each]
     return np.array(sizes)
 
@@ -105,7 +114,7 @@ def _in_floats(claim: Claim, case: Case, obstacle: str) -> Judgement:
     sizes = np.abs(np.concatenate([_whole_numbers(case), *map(np.ravel, case.numbers.values())]))
     moderate = np.all((sizes == 0) | ((sizes >= 1 / MODERATE) & (sizes <= MODERATE)))
     clear = moderate and tightness >= CLEAR_RATIO and excess >= CLEAR_EXCESS
-    if not (clear and _is_steady(claim, case, excess)):
+    if not (clear and _is_steady(claim, case, NUDGE)):
         return Judgement(doubt=f"it may be rounding, and the measure needs floats: {obstacle}")
     values = measure(claim, case)
     evaluators = (Floats(entry, claim.where) for entry in _entries(claim, values, float))
@@ -121,12 +130,12 @@ def _in_floats(claim: Claim, case: Case, obstacle: str) -> Judgement:
     return Judgement(tightness, _witness(claim, case, values, relation, evaluate, how))
 
 
-def _is_steady(claim: Claim, case: Case, excess: float) -> bool:
+def _is_steady(claim: Claim, case: Case, nudge: float) -> bool:
     """Rounding errors jump about when the inputs move slightly; a real violation does not."""
-    rng = np.random.default_rng(0)
+    rng, excess = np.random.default_rng(0), gauge_of(claim, [case]).excess()[0]
 
     def nudged(x: Any) -> Any:
-        return x * (1 + NUDGE * rng.standard_normal(np.shape(x)))
+        return x * (1 + nudge * rng.standard_normal(np.shape(x)))
 
     nearby = [{name: nudged(x) for name, x in case.numbers.items()} for _ in range(NUDGES)]
     gauge = gauge_of(claim, [case.with_numbers(numbers) for numbers in nearby])

@@ -14,9 +14,10 @@ from ..solvers.arrays import Array
 from ..solvers.errors import BadInput
 from .case import Case, Layout, Space
 from .claim import Claim, several
-from .drawing import as_case, draw, simplest
+from .drawing import draw, simplest
 from .effort import BUDGETS, Budget, Effort
 from .gauge import SUSPICIOUS, Gauge, gauge_at, gauge_of
+from .packing import known_case
 from .shrink import shrunk
 from .strategies import STYLES, WHOLE_SPACES, strategy_of
 
@@ -53,7 +54,7 @@ class Search:
 
     def run(self) -> "Search":
         for case in self.claim.hard_cases:
-            self._try(as_case(case), None)
+            self._try(known_case(case), None)
         strategies = several(self.claim.cases)
         for each in strategies:
             strategy = strategy_of(each) if isinstance(each, Space) else each

@@ -16,6 +16,7 @@ from ..solvers.penalties import Penalty
 from ..solvers.problem import Problem
 from .case import Case, Space, space
 from .families import SMOOTH
+from .packing import ORIGINS
 from .ranges import POINT, POINTS, STEP, Range, Style
 
 __all__ = ["POINT", "POINTS", "SMOOTH", "STEP", "Range", "cases", "finite_sums", "penalties"]
@@ -55,7 +56,12 @@ def strategy_of(whole: Space, style: Style | None = None) -> st.SearchStrategy[C
 
 def finite_sums(**parts: Any) -> st.SearchStrategy[Problem]:
     """Smooth nonconvex sums with a certified `lipschitz`. Takes the keywords of `cases`."""
-    return cases(**parts).map(lambda case: case.problem)
+
+    def problem(case: Case) -> Problem:
+        ORIGINS[case.problem] = Case(case.settings, case.numbers)
+        return case.problem
+
+    return cases(**parts).map(problem)
 
 
 def penalties(dim: int, **parts: Any) -> st.SearchStrategy[Penalty]:

@@ -28,16 +28,15 @@ OPERATORS = re.compile(
     r"NumberReplacer|AndWithOr|OrWithAnd|Delete_USub|Delete_Not|"
     r"Operator_(Add_Sub|Sub_Add|Mul_Div|Div_Mul|Pow_Mul|Eq_NotEq|NotEq_Eq|Lt_GtE|LtE_Gt|Gt_LtE|GtE_Lt)$"
 )
-SOLVER_TESTS = "solvers problems sampling engines"
 TESTS = {  # by the first pattern that matches
     r"compiled/": "compiled",
     r"(data|data_table|delimited)\.py": "data sweeps",
     r"(linear|losses|matrices)\.py": "linear compiled",
     r"penalties|known_optima|quadratics": "problems solvers engines claims",
-    r"solvers/": SOLVER_TESTS,
+    r"solvers/": "solvers problems sampling engines",
     r"claims/": "statements proofs engines costs claims",
 }
-SECONDS = 300
+LIMITS = "ulimit -t 150; ulimit -v 8000000"  # CPU time, so that a busy machine kills no mutant
 
 
 def mutants():
@@ -58,31 +57,26 @@ def mutated(file, name, occurrence):
     return changed, f"{file}: " + " ".join(" ".join(list(lines)[3:]).split())
 
 
-def survives(file, source):
-    names = next(tests for pattern, tests in TESTS.items() if re.search(pattern, file))
+def survives(file, source, names):
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "proxlemma")
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "out", "*.nb[ic]"))
         (copy / file).write_text(source)
         tests = [f"tests/test_{name}.py" for name in names.split()]
-        command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:xdist", *tests]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=copy,
-                env=os.environ | {"PYTHONPATH": folder},
-                capture_output=True,
-                timeout=SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            return False
+        pytest = [sys.executable, "-m", "pytest", "-xq", "-p", "no:xdist", *tests]
+        command = ["sh", "-c", f'{LIMITS}; exec "$@"', "sh", *pytest]
+        environment = os.environ | {"PYTHONPATH": folder, "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(command, cwd=copy, env=environment, capture_output=True)
     return done.returncode == 0
 
 
 def trial(mutant):
     source, change = mutated(*mutant)
-    if alive := survives(mutant[0], source):
+    names = next(tests for pattern, tests in TESTS.items() if re.search(pattern, mutant[0]))
+    if alive := survives(mutant[0], source, names):
         print(f"survived: {change}", flush=True)
+    else:
+        print(f"killed: {change}", file=sys.stderr, flush=True)
     return alive
 
 
@@ -92,7 +86,8 @@ sample = random.Random(0).sample(everything, count)
 if len(sys.argv) > 3:
     earlier = Path(sys.argv[3]).read_text()
     sample = [mutant for mutant in sample if mutated(*mutant)[1] in earlier]
-if not survives("solvers/loop.py", (ROOT / "solvers/loop.py").read_text()):
+every_test = " ".join(sorted(set(" ".join(TESTS.values()).split())))
+if not survives("solvers/loop.py", (ROOT / "solvers/loop.py").read_text(), every_test):
     sys.exit("the tests fail without any mutation")
 with ThreadPoolExecutor(jobs) as pool:
     survivors = sum(pool.map(trial, sample))

@@ -85,5 +85,8 @@ def _run(args: argparse.Namespace, command: str) -> int:
     except BadInput as error:
         print(plain(f"proxlemma {command}: {error}", sys.stderr), file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print(f"proxlemma {command}: this input needs more memory than there is", file=sys.stderr)
+        return BAD_INPUT
     sys.stdout.flush()
     return status

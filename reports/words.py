@@ -3,7 +3,6 @@
 import re
 import shlex
 from decimal import ROUND_DOWN, Context
-from fractions import Fraction
 from typing import Annotated
 from urllib.parse import quote
 
@@ -64,15 +63,6 @@ def number(value: float | None, digits: int = 4) -> str:
     if value == int(value) and (abs(value) < 1e9 or (isinstance(value, int) and value < 10**15)):
         return f"{int(value):,}".replace("-", "−")
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}").replace("-", "−")
-
-
-def short(stored: str, longest: int = 9) -> str:
-    """A witness's number: as a fraction if that is brief, else to seven digits."""
-    exact = Fraction(stored)
-    if len(str(exact)) <= longest:
-        return str(exact).replace("-", "−")
-    rounded = Context(7).divide(exact.numerator, exact.denominator).normalize()
-    return f"{rounded:{'f' if -4 <= rounded.adjusted() < 9 else 'e'}}".replace("-", "−")
 
 
 def largest(value: float | None) -> str:

@@ -4,13 +4,26 @@ A point has shape (..., dim), a batch (..., batch_size), and one gradient per in
 (..., batch_size, dim). The leading axes run over paths or instances, and broadcast.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import BadInput
+
 Array = NDArray[Any]
 Scalar = Any  # a float or an exact number, or an array of them over the leading axes
+
+
+def real_array(name: str, value: Any) -> Array:
+    """`value` as an array, if it is a number or a block of numbers, floats or exact ones."""
+    with suppress(ValueError):  # rows of different lengths
+        array = np.asarray(value)
+        exact = array.dtype == object and all(hasattr(x, "__truediv__") for x in array.flat)
+        if exact or array.dtype.kind in "iuf":
+            return array
+    raise BadInput(f"{name} must be a real number or an array of them")
 
 
 def inner(a: Array, b: Array) -> Scalar:
@@ -61,6 +74,7 @@ def minimum(a: Scalar, b: Scalar) -> Scalar:
 
 def largest(values: Array, axes: int = 1) -> Scalar:
     """The maximum over the last `axes` axes."""
+    values = np.asarray(values)
     flat = np.moveaxis(values.reshape(*values.shape[:-axes], -1), -1, 0)
     if values.dtype != object:
         return flat.max(axis=0)

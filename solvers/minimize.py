@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
-from .arrays import Array, Scalar, column
+from .arrays import Array, Scalar, column, real_array
 from .compiled.support import has_kernel
 from .counting import Counted
 from .errors import BadInput, BlowUp, one_of, positive, whole
@@ -29,6 +29,7 @@ OPTIONS = {
 }
 BLOWN_UP_ITERATE = 1e100
 BLOWN_UP_RISE = 1e6
+MOST_DRAWN = 10**9  # indices in one step, over all paths
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,8 @@ def minimize(
     default_output = "last" if stages == 1 else "uniform"
     uniform = one_of("output", output or default_output, ("last", "uniform")) == "uniform"
     shape = () if paths is None else (whole("paths", paths),)
+    if (paths or 1) * method.batch_size > MOST_DRAWN:
+        raise BadInput(f"batch_size times paths may be at most {MOST_DRAWN:,}")
 
     x = start = _starting_point(problem, x0, step_size)
     if x.dtype != object:
@@ -134,9 +137,8 @@ def _starting_point(problem: Problem, x0: Any, step_size: Scalar) -> Array:
     if x0 is None:
         pca = isinstance(problem, LinearProblem) and problem.loss == "nnpca"
         return problem.prox(np.full(problem.dim, pca * problem.dim**-0.5), float(step_size))
-    x = np.array(x0, ndmin=1)
-    if x.dtype.kind in "iuf":
-        x = x.astype(float)
+    x = np.array(real_array("x0", x0), ndmin=1)
+    x = x if x.dtype == object else x.astype(float)
     if x.shape != (problem.dim,) or not (x.dtype == object or _is_sane(x)):
         raise BadInput(f"x0 must be {problem.dim} finite numbers")
     return x

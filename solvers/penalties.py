@@ -5,10 +5,11 @@ A weight or a bound is a number, or an array that broadcasts against the point.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
-from .arrays import Array, Scalar, column, largest, maximum, minimum, squared_norm
+from .arrays import Array, Scalar, column, largest, maximum, minimum, real_array, squared_norm
 from .errors import BadInput
 
 # A projection may land a rounding error outside its set: up to one part in this many is inside.
@@ -60,9 +61,7 @@ class Penalty:
                 raise BadInput(f"{type(self).__name__}: {name} must be finite and not negative")
 
     def _numbers(self, name: str) -> Array:
-        value = np.asarray(getattr(self, name))
-        if value.dtype.kind not in "iufO" or getattr(self, name) is None:
-            raise BadInput(f"{type(self).__name__}: {name} must be a number or an array of them")
+        value = real_array(f"{type(self).__name__}: {name}", getattr(self, name))
         if value.ndim:
             object.__setattr__(self, name, value)
         return value
@@ -124,8 +123,10 @@ class GroupL2(Penalty):
 
     def __post_init__(self) -> None:
         self._non_negative("weight")
-        members = [i for group in self.groups or () for i in group]
-        if len(set(members)) < len(members) or min(members, default=0) < 0:
+        groups = [] if self.groups is None else list(self.groups)
+        members = [i for group in groups for i in (group if np.iterable(group) else [None])]
+        whole = all(isinstance(i, Integral) and int(i) >= 0 for i in members)
+        if not whole or len(set(members)) < len(members):
             raise BadInput("GroupL2: groups must be disjoint lists of coordinates, from 0")
 
     def _members(self, x: Array) -> list[list[int]]:

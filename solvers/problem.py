@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Scalar, column, mean_row
+from .arrays import Array, Scalar, column, mean_row, real_array
 from .errors import BadInput, positive, whole
 from .penalties import NoPenalty, Penalty
 
@@ -59,8 +59,8 @@ class FiniteSum(Problem):
         penalty: Penalty | None = None,
         lipschitz: float | None = None,
     ) -> None:
-        if not callable(grad):
-            raise BadInput("grad must be a function grad(x, j)")
+        if not callable(grad) or not (value is None or callable(value)):
+            raise BadInput("grad and value must be functions, grad(x, j) and value(x, j)")
         self.n, self.dim = whole("n", n), whole("dim", dim)
         self.penalty = checked_penalty(penalty, self.dim)
         self.lipschitz = None if lipschitz is None else positive("lipschitz", lipschitz)
@@ -73,7 +73,7 @@ class FiniteSum(Problem):
 
     def _one_grad(self, x: Array, j: int) -> Array:
         # Both copies guard against code that works in place.
-        gradient = np.array(self._grad(x.copy(), j), ndmin=1)
+        gradient = np.array(real_array("grad(x, j)", self._grad(x.copy(), j)), ndmin=1)
         if gradient.shape != x.shape:
             raise BadInput(f"grad(x, {j}) has shape {gradient.shape}, but x has shape {x.shape}")
         return gradient

@@ -6,10 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Scalar, apply, column, inner, largest, mean_row, rows, squared_norm
+from .arrays import (
+    Array,
+    Scalar,
+    apply,
+    column,
+    inner,
+    largest,
+    mean_row,
+    real_array,
+    rows,
+    squared_norm,
+)
 from .errors import BadInput
 from .penalties import NoPenalty, Penalty
-from .problem import Problem
+from .problem import Problem, checked_penalty
 
 
 def with_spectrum(eigenvalues: Array, mirror: Array) -> Array:
@@ -44,14 +55,17 @@ class Quadratic(Problem):
     mu: Scalar = None
 
     def __post_init__(self) -> None:
-        self.hessians, self.slopes = np.asarray(self.hessians), np.asarray(self.slopes)
+        self.hessians = real_array("hessians", self.hessians)
+        self.slopes = real_array("slopes", self.slopes)
         shape = self.slopes.shape[-2:]
         if len(shape) < 2 or self.hessians.shape[-3:] != (*shape, shape[1]):
             raise BadInput("hessians must have shape (n, dim, dim), and slopes (n, dim)")
         if self.hessians.ndim == 3 and self.hessians.dtype != object:
             lopsided = np.max(abs(self.hessians - np.swapaxes(self.hessians, -1, -2)))
-            if lopsided > 1e-9 * np.max(abs(self.hessians)):
-                raise BadInput("hessians must be symmetric")
+            if not lopsided <= 1e-9 * np.max(abs(self.hessians)):
+                raise BadInput("hessians must be finite and symmetric")
+        if not isinstance(self.penalty, Penalty):
+            self.penalty = checked_penalty(self.penalty, shape[1])
         self.n, self.dim = shape
         if self.lipschitz is None:
             self.lipschitz = row_sum_bound(self.hessians)

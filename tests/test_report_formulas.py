@@ -1,8 +1,9 @@
 import pytest
 
 from proxlemma.reports.formulas import Formula
-from proxlemma.reports.words import largest, prose, short
+from proxlemma.reports.words import largest, prose
 from proxlemma.verify import CATALOGUE
+from proxlemma.verify.finding import short
 
 
 def test_every_formula_of_the_catalogue_is_typeset():

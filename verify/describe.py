@@ -2,8 +2,6 @@
 
 import dataclasses
 from collections.abc import Mapping
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from ..solvers.quadratics import Bent, Kinked, Quadratic
 from .case import Case
 from .exact import exactly
 from .families import problem_ranges
+from .finding import short
 from .packing import FORM, part_of
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -29,16 +28,12 @@ def stored_numbers(case: Case) -> dict[str, Any]:
     return {name: as_text(values) for name, values in case.numbers.items()}
 
 
-def short(value: Any) -> str:
-    """A number or an array, for reading: a fraction if that is brief, else seven digits."""
-    if np.ndim(value):
-        entries = list(map(short, value))
-        return entries[0] if len(entries) == 1 else f"({', '.join(entries)})"
-    number = Fraction(str(value))
-    if len(str(number)) <= 9:
-        return str(number).replace("-", "−")
-    digits = Decimal(f"{Decimal(number.numerator) / number.denominator:.7g}").normalize()
-    return f"{digits:{'f' if -4 <= digits.adjusted() < 9 else 'e'}}".replace("-", "−")
+def readable(value: Any) -> str:
+    """A number or an array."""
+    if not np.ndim(value):
+        return short(str(value))
+    entries = list(map(readable, value))
+    return entries[0] if len(entries) == 1 else f"({', '.join(entries)})"
 
 
 def instance_in_words(case: Case, details: Mapping[str, Any]) -> list[str]:
@@ -61,7 +56,7 @@ def instance_in_words(case: Case, details: Mapping[str, Any]) -> list[str]:
 
 def _detail(value: Any) -> str:
     try:
-        return short(value)
+        return readable(value)
     except ValueError:
         return str(value)
 
@@ -89,7 +84,7 @@ def _components(problem: Problem, copies: int) -> list[str]:
 
 
 def _sum(terms: list[tuple[Any, str]]) -> str:
-    shown = [f"{short(c)}·{name}" for c, name in terms if short(c) != "0"]
+    shown = [f"{readable(c)}·{name}" for c, name in terms if readable(c) != "0"]
     spaced = f" {' + '.join(shown) or 0}".replace("+ −", "− ")
     return spaced.replace(" 1·", " ").replace("−1·", "−").strip()
 
@@ -97,5 +92,5 @@ def _sum(terms: list[tuple[Any, str]]) -> str:
 def _penalty(penalty: Penalty) -> str:
     if isinstance(penalty, NoPenalty) or not dataclasses.is_dataclass(penalty):
         return "0"
-    parts = (f"{k}={v if k == 'groups' else short(v)}" for k, v in vars(penalty).items())
+    parts = (f"{k}={v if k == 'groups' else readable(v)}" for k, v in vars(penalty).items())
     return f"{type(penalty).__name__}({', '.join(parts)})"

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ...verify.finding import short, violation
 from ..document import (
     Block,
     Code,
@@ -20,7 +21,7 @@ from ..document import (
     lines,
 )
 from ..formulas import Formula
-from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence, short
+from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence
 from .catalogue import Row, Stated, Statement, links
 
 # The exponent is short, so that no stored number takes long to read.
@@ -135,13 +136,8 @@ def _in_common(one: Statement, other: Statement) -> Row:
 
 
 def _worked(witness: Witness) -> list[Row]:
-    lhs, rhs = short(witness.lhs), short(witness.rhs)
-    if lhs == rhs:
-        lhs, rhs = witness.lhs, witness.rhs
-    elif "." in lhs and "/" in rhs:
-        rhs += f" ≈ {short(witness.rhs, longest=0)}"
     values = [each.equation() for each in witness.values]
-    found = Styled("strong", f"{lhs} {'=' if lhs == rhs else '>'} {rhs}")
+    found = Styled("strong", violation(witness.lhs, witness.rhs))
     return [
         ("Witness", lines(witness.instance)),
         ("Values", [Paragraph(joined(",\u2002 ", values))] if values else []),

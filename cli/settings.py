@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .output import Results, add_output_arguments
+from .output import Results, add_output_arguments, deliver
 from .terminal import say
 
 METHODS = ("gd", "sgd", "svrg", "saga", "dynamic")
@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """sympy's import and a table's rows make many objects and no garbage: a fifth of the time."""
+    """sympy's import and a table's rows make many objects to scan, and no garbage."""
     gc.disable()
     try:
         yield
@@ -80,7 +80,6 @@ def run(args: argparse.Namespace, kind: str, show: Callable[[Results], None]) ->
     """`kind` is check or plan, and `show` prints the results for a single choice."""
     from .. import verify
     from ..solvers.errors import BadInput
-    from .output import deliver
 
     settings = {name: getattr(args, name) for flags in FLAGS.values() for name in flags}
     if (table := settings.pop("table")) is not None:

@@ -19,8 +19,9 @@ WIDEST_CELL = 40
 
 
 def deliver_sweep(sweep: Sweep, args: argparse.Namespace) -> Results:
-    if any(path.exists() and os.path.samefile(path, sweep.table) for path in args.output):
-        raise BadInput(f"-o would overwrite the table {sweep.table}; choose another name")
+    for source in filter(None, (args.table, args.data)):
+        if any(os.path.exists(path) and os.path.samefile(path, source) for path in args.output):
+            raise BadInput(f"-o would overwrite {source}; choose another name")
     results = sweep.to_dict()
     deliver(results, args, lambda: _show(results), {".csv": lambda: _csv(results, sweep.separator)})
     return results

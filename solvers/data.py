@@ -4,11 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import zlib
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
@@ -31,7 +33,7 @@ from .matrices import (
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 LARGEST_TEXT = 8 * 2**30
 LIBSVM_PAIR = re.compile(rb"^[^#\n]*\s\d+:[-+.\dni]", re.MULTILINE | re.IGNORECASE)
-UNREADABLE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, BadZipFile, MemoryError)
+UNREADABLE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, BadZipFile, TokenError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,12 @@ class Dataset:
     dropped_rows: int = 0
 
 
+def as_path(name: str, path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise BadInput(f"{name} must be the path of a file, not {path!r:.40}")
+    return Path(path)
+
+
 def load_data(
     path: str | Path, *, labels: bool = True, label_column: str | int | None = None
 ) -> Dataset:
@@ -52,7 +60,7 @@ def load_data(
     label, y, target or class, or else, if `labels` are wanted, the last one. An .npz holds X and
     y, or one scipy.sparse matrix. An .npy holds X alone, so y is None.
     """
-    file = Path(path)
+    file = as_path("data", path)
     inner = file.with_suffix("") if file.suffix.lower() in OPENERS else file
     notes: tuple[str, ...] = ()
     try:
@@ -123,12 +131,13 @@ def _read_text(
 ) -> tuple[Matrix, Array | None, tuple[str, ...]]:
     if suffix in (".xlsx", ".xls", ".ods"):
         raise BadInput(f"{file} is a workbook; save its data as CSV UTF-8")
-    content = io.BytesIO()
+    content, stored = io.BytesIO(), file.stat().st_size
     with OPENERS.get(file.suffix.lower(), open)(file, "rb") as stream:
         while piece := stream.read(2**20):
             if b"\0" in piece:
                 raise BadInput(f"{file} is not UTF-8 text: use LIBSVM, CSV UTF-8, .npy or .npz")
-            if content.write(piece) and content.tell() > LARGEST_TEXT:
+            content.write(piece)
+            if max(stored, content.tell()) > LARGEST_TEXT:
                 raise BadInput(f"{file} is larger than the limit of {LARGEST_TEXT >> 30} GiB")
     text = content.getvalue()
     if suffix in (".csv", ".tsv") or not LIBSVM_PAIR.search(text):

@@ -14,6 +14,7 @@ from .delimited import Delimited, Row
 from .errors import BadInput, one_of
 
 LABEL_NAMES = ("label", "labels", "y", "target", "class")
+INDEX_NAMES = ("id", "index", "unnamed: 0")  # the last is what pandas makes of no heading
 MISSING = re.compile(r"#[A-Z/0]+[!?]?|(?i:n/?a|null|none)|[?-]|")
 
 
@@ -25,20 +26,23 @@ def read_table(
     above, first = _top(table, rows)
     width = max(_width(row) for row in (*above[-1:], first))
     header = above[-1].cells if above and _width(above[-1]) == width else []
-    # A margin is empty, and the row numbers that pandas and R write have no heading.
-    start = next(k for k, cell in enumerate(header or first.cells) if cell)
+    start = _first_column(header or first.cells[:width])
     names = [name.removeprefix("# ") for name in header[start:width]] or [""] * (width - start)
     notes = [f"the samples start on line {first.line}"] if len(above) > bool(header) else []
     if any(first.cells[:start]):
-        notes.append("the first column has no heading, so it is left out as row numbers")
-    at, why = _named_label(table.name, names, label_column)
-    in_words = (
-        at is not None and _width(first) == width and _is_word(table, first.cells[start + at])
-    )
+        notes.append(f"column {start} is left out, since it only numbers or names the rows")
+    at, why = _named_label(table.name, names, start, label_column)
+    words = [k for k, cell in enumerate(first.cells[start:width]) if _is_word(table, cell)]
+    if at is None and words == [len(names) - 1]:
+        at, why = words[0], "the last, which holds words"
+    in_words = at in words
     values, classes = array("d"), dict[str, int]()
     for row in chain([first], rows):
         _check_shape(table, row, 0 if header else start, width)
         if at is not None and in_words and not MISSING.fullmatch(name := row.cells[start + at]):
+            if name not in classes and not _is_word(table, name):
+                both = f"{name[:40]!r} is a number, but the label on line {first.line} is not"
+                raise BadInput(f"{table.name}, line {row.line}, column {start + at + 1}: {both}")
             row.cells[start + at] = str(classes.setdefault(name, len(classes)))
         values.extend(_numbers(table, row, start, width))
     matrix = np.frombuffer(values).reshape(-1, len(names))
@@ -47,8 +51,14 @@ def read_table(
     if at is None:
         at, why = _last_column(table.name, matrix), "the last, since none is headed 'label'"
     why += ", with its classes numbered from 0 as they appear" * in_words
-    notes.append(f"the label is column {at + 1}, {why}")
+    notes.append(f"the label is column {start + at + 1}, {why}")
     return np.delete(matrix, at, axis=1), matrix[:, at].copy(), tuple(notes)
+
+
+def _first_column(top: list[str]) -> int:
+    """A margin is empty, and the row numbers that pandas and R write have no heading."""
+    start = next(k for k, cell in enumerate(top) if cell)
+    return start + (top[start].lower() in INDEX_NAMES and any(top[start + 1 :]))
 
 
 def _width(row: Row) -> int:
@@ -70,13 +80,15 @@ def _top(table: Delimited, rows: Iterator[Row]) -> tuple[list[Row], Row]:
         filled = [cell for cell in row.cells if cell]
         words = [cell for cell in filled if _is_word(table, cell)]
         under_header = bool(above) and _width(above[-1]) == _width(row) > 1
-        if not under_header and len(filled) > 2 and filled == list(map(str, range(len(filled)))):
+        heading = filled[0].startswith("# ") or any(each.lower() in LABEL_NAMES for each in words)
+        count = len(filled) - len(words)
+        counts_up = count > 2 and filled[:count] == list(map(str, range(count)))
+        if counts_up and not (under_header or heading):
             raise BadInput(
                 f"{table.name}, line {row.line}: 0, 1, 2, … could be a header or a sample; "
                 "head the columns with names"
             )
-        heading = filled[0].startswith("# ") or any(each.lower() in LABEL_NAMES for each in words)
-        numeric = len(words) < len(filled) if under_header else 2 * len(words) <= len(filled)
+        numeric = count > 0 if under_header else count >= len(words)
         if numeric and not heading:
             return above, row
         above.append(row)
@@ -115,12 +127,15 @@ def _number(table: Delimited, row: Row, k: int) -> float:
     raise BadInput(f"{table.name}, line {row.line}, column {k + 1}: {fault}")
 
 
-def _named_label(file: str, names: list[str], chosen: str | int | None) -> tuple[int | None, str]:
-    """The position of the label, and the reason."""
+def _named_label(
+    file: str, names: list[str], start: int, chosen: str | int | None
+) -> tuple[int | None, str]:
+    """The label's place among `names`, and the reason. Users count the `start` columns too."""
     if chosen is not None:
-        if chosen not in names and str(chosen) in map(str, range(1, len(names) + 1)):
-            return int(chosen) - 1, "as asked"
-        known = [name or str(k) for k, name in enumerate(names, start=1)]
+        positions = [str(start + k + 1) for k in range(len(names))]
+        if chosen not in names and str(chosen) in positions:
+            return positions.index(str(chosen)), "as asked"
+        known = [name or position for name, position in zip(names, positions, strict=True)]
         return known.index(one_of(f"column of {file}:", chosen, known)), "as asked"
     headed = [k for k, name in enumerate(names) if name.lower() in LABEL_NAMES]
     headed = [k for k in headed if names[k].lower() != "y"] or headed  # x, y, label

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from .errors import BadInput
@@ -36,16 +36,19 @@ class Delimited:
 
     def rows(self) -> Iterator[Row]:
         """Every row that holds something, with the space around its cells removed."""
-        reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True)
+        lines = chain(self._lines(), ["\n"])  # an empty last row, unless a quote swallows it
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
-                cells = [cell.strip() for cell in cells]
-                if any(cells) and line > self._skipped:
-                    yield Row(line, cells)
+                row = Row(line, [cell.strip() for cell in cells])
                 line = reader.line_num + 1
+                if any(row.cells) and row.line > self._skipped:
+                    yield row
         except csv.Error as error:
             raise BadInput(f"{self.name}, line {line}: {error}") from error
+        if row.cells:
+            raise BadInput(f"{self.name}, line {row.line}: a quote is opened and never closed")
 
     def plain_number(self, cell: str) -> str:
         """`cell` with a decimal point and no grouping, for `float` or `Fraction` to read.
@@ -55,7 +58,8 @@ class Delimited:
         cell = cell.replace("−", "-")
         if either := EITHER_WAY.fullmatch(cell):
             marks = self._decimal_marks
-            if not marks and either[1] == "." and self.separator != ";":
+            suspect = self.separator == ";" or (self.separator != "," and cell.endswith("000"))
+            if not marks and either[1] == "." and not suspect:
                 return cell
             if len(marks) != 1:
                 whole, fraction = cell.split(either[1])

@@ -10,7 +10,7 @@ from .arrays import Array, squared_norm
 from .errors import BadInput
 
 Matrix = Any
-MOST_FEATURES = 2**27
+MOST_SAMPLES, MOST_FEATURES = 2**28, 2**27
 ROUNDOFF = Fraction(1, 2**52)
 
 
@@ -29,7 +29,7 @@ def real_array(name: str, values: Any) -> Array:
         array = np.asarray(values)
         if values is not None and array.dtype.kind in "biufO":
             return np.asarray(array, dtype=float, order="C")
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         pass
     raise BadInput(f"{name} must be an array of real numbers")
 
@@ -41,8 +41,9 @@ def as_matrix(X: Any) -> Matrix:
         raise BadInput(
             f"X must have a row per sample and a column per feature, not shape {X.shape}"
         )
-    if X.shape[1] > MOST_FEATURES:
-        raise BadInput(f"X has {X.shape[1]:,} features, above the limit of {MOST_FEATURES:,}")
+    if X.shape[0] > MOST_SAMPLES or X.shape[1] > MOST_FEATURES:
+        limit = f"{MOST_SAMPLES:,} samples and {MOST_FEATURES:,} features"
+        raise BadInput(f"X has shape {X.shape}, above the limit of {limit}")
     X = _as_csr(X) if is_sparse(X) else X
     if not (math.isfinite(entries(X).min(initial=0)) and math.isfinite(entries(X).max(initial=0))):
         at = int(np.argmin(np.isfinite(entries(X))))

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proxlemma.solvers import BadInput, GeometricBatches, LinearProblem
-from proxlemma.verify import CATALOGUE, admissible_region, check_parameters, symbols
+from proxlemma.verify import CATALOGUE, admissible_region, check_parameters, plan, symbols
 from proxlemma.verify.parameters.theorems import Theorem
 
 EXAMPLE = {"n_samples": 60000, "batch_size": 256, "epoch_length": 234, "lipschitz": 1}
@@ -267,6 +267,24 @@ def test_bad_values_in_python(value):
         check_parameters("gd", step_size=value)
     with pytest.raises(BadInput, match="did you mean 'step_size'"):
         check_parameters("gd", stepsize=1)
+
+
+def test_lr_is_a_keyword_as_it_is_a_flag():
+    assert check_parameters("gd", lr=0.5, lipschitz=2).covered
+    with pytest.raises(BadInput, match="only one"):
+        check_parameters("gd", lr=0.5, step_size=0.5)
+
+
+@pytest.mark.parametrize("job", [check_parameters, plan, admissible_region])
+def test_a_method_is_needed(job):
+    with pytest.raises(BadInput, match="unknown method None"):
+        job(None)
+
+
+@pytest.mark.parametrize("bad", [{"data": 3}, {"loss": np.ones(2)}, {"normalize": "no"}])
+def test_bad_data_settings_in_python(bad):
+    with pytest.raises(BadInput, match=f"^{next(iter(bad))} must be"):
+        check_parameters("gd", **{"data": "a.csv", "loss": "squared"} | bad)
 
 
 def from_file(path, content, loss="squared", **options):

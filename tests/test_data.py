@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from proxlemma.solvers import BadInput
-from proxlemma.solvers.data import Dataset, load_data, normalized
+from proxlemma.solvers.data import LARGEST_TEXT, Dataset, load_data, normalized
 
 X, Y = [[1.5, 0, 2000], [0, -0.25, 3]], [1, 0]
 LIBSVM = "1 1:1.5 3:2000\n0 2:-0.25 3:3\n"
@@ -48,6 +48,8 @@ def test_libsvm_stays_sparse(read, name, content):
         'sep=,\na,b,c,target\n"1,5",0,2 000,1\n0,"-0,25",3,0\n',
         "a\tb\tc\tclass\n1.5\t0\t2,000\t1\n0\t-0.25\t3\t0\n",
         ",a,b,c,y\n0,1.5,0,2e3,1\n1,0,-.25,3,0\n",
+        "Id,a,b,c,y\nA17,1.5,0,2e3,1\nB4,0,-.25,3,0\n",
+        "Unnamed: 0,a,b,c,y\n1001,1.5,0,2e3,1\n1002,0,-.25,3,0\n",
         "# a,b,c,y\n1.5,0,2000,1,\n0,-0.25,3,0,\n",
         " 1.5   0     2000  1\n 0    -0.25  3     0\n",
     ],
@@ -63,8 +65,25 @@ def test_the_label_is_named_chosen_or_absent(read):
     for chosen in ("kind", 2, "2"):
         data = read("a.csv", content, label_column=chosen)
         assert (data.X.tolist(), data.y.tolist()) == ([[1, 2], [3, 4], [5, 6]], [0, 1, 0])
+    assert read("a.csv", ",a,b\n0,1,2\n", label_column=2).y.tolist() == [1]
     assert read("a.csv", "a,b\n1,2\n", labels=False).X.tolist() == [[1, 2]]
     assert read("a.csv", "a,label\n1,2\n", labels=False).X.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("header", ["", "a,b,kind\n"])
+@pytest.mark.parametrize("labels", [True, False])
+def test_a_last_column_of_words_is_the_label(read, header, labels):
+    data = read("a.csv", header + "1,2,cat\n3,4,dog\n", labels=labels)
+    assert data.X.tolist() == [[1, 2], [3, 4]]
+    assert data.y.tolist() == [0, 1] if labels else data.y is None
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "a.csv", "wb") as file:
+        file.write(b"1,2\n" * 2**18)
+        file.truncate(LARGEST_TEXT + 1)
+    with pytest.raises(BadInput, match="limit of 8 GiB"):
+        load_data(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
@@ -83,7 +102,11 @@ def test_the_label_is_named_chosen_or_absent(read):
         ("a.csv", "#DIV/0!,#N/A,1\n1,2,0\n", "line 1, column 1: '#DIV/0!'"),
         ("a.csv", "a,b,c\nbad,bad,1\n1,2,0\n", "line 2, column 1"),
         ("a.csv", "a;y\n1,234;1\n", "line 2, column 1: '1,234' could be a decimal or 1234"),
+        ("a.csv", "a,y\n1,about 2\n3,4\n", "line 3, column 2: '4' is a number, but"),
+        ("a.csv", 'a,y\n"1,2\n3,4\n', "line 2: a quote"),
+        ("a.npy", b"\x93NUMPY\x01\x00\x03\x00{(\n", "cannot read"),
         ("a.csv", "0,1,2\n5,6,7\n", "could be a header"),
+        ("a.csv", "0,1,2,kind\n5,6,7,cat\n", "could be a header"),
         ("a.csv", "1,.1\n0,.2\n1,.3\n0,.4\n", "the first column or the last"),
         ("a.csv", "label,target\n1,2\n", "'label' or 'target'"),
         ("a.csv", "é,y\n1,2\n".encode("latin-1"), "not UTF-8"),
@@ -113,8 +136,10 @@ def test_bad_numpy_files_are_refused(tmp_path):
     np.savez(
         tmp_path / "wild.npz", format="csr", shape=(1, 2), data=[1.0], indices=[9], indptr=[0, 1]
     )
+    np.savez(tmp_path / "tall.npz", format="coo", shape=(10**12, 1), data=[1.0], row=[0], col=[0])
     faults = {"pickled.npy": "pickle", "nan.npy": "row 1", "names.npz": "X and y"}
-    for name, message in {**faults, "wild.npz": "not a valid", "absent": "No such file"}.items():
+    faults |= {"wild.npz": "not a valid", "tall.npz": "above the limit", "absent": "No such file"}
+    for name, message in faults.items():
         with pytest.raises(BadInput, match=message):
             load_data(tmp_path / name)
 

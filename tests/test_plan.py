@@ -114,6 +114,14 @@ def test_the_papers_saga_recipe_is_covered_by_its_own_claim():
     assert paper.guarantee.gradient_calls == recipe["gradient_calls"]
 
 
+def test_an_alternative_too_slow_to_count_is_left_out():
+    problem = PROBLEM | {"lipschitz": 1e50, "mu": 1e-9}
+    assert [each["name"] for each in plan("svrg", **problem).alternatives()] == [
+        "Theorem 2's recipe"
+    ]
+    assert "too slow" in plan("gd", **problem).to_dict()["summary"][0]
+
+
 @pytest.mark.parametrize(
     ("words", "reason"),
     [

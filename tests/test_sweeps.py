@@ -62,6 +62,8 @@ def test_a_row_is_a_single_check(swept):
         "batch\tepoch-length\tLearning rate\n256.0\t234\t1/10\n1024\t234\t0.25",
         ',Batch size (m),Epoch length,LR,,\n,256,234,0.1,,\n,"1,024",234,0.25,,\n',
         "bs,m1,lr,\n256,234,0.1,a remark\n1024,234,0.25,\n",
+        "params.batch_size,config/epoch_length,param_lr\n256,234,0.1\n1024,234,0.25\n",
+        'bs,m1,lr,batch norm\n256,234,0.1,"on,\noff"\n1024,234,0.25,"on"',
         "epochs,bs,m1,lr\n5,256,234,0.1\nepochs,bs,m1,lr\n5,1024,234,0.25\n",
     ],
 )
@@ -114,6 +116,8 @@ def test_a_bad_row_is_marked_and_the_rest_go_on(swept):
     assert [row["line"] for row in rows] == list(range(2, 11))
     (row,) = swept("bs;m1;lr\n1,024;234;1/10\n")["rows"]
     assert "could be a decimal" in row["error"]
+    (row,) = swept("n\tm1\tlr\n60.000\t234\t1E-01\n")["rows"]
+    assert "could be a decimal or 60000" in row["error"]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +127,9 @@ def test_a_bad_row_is_marked_and_the_rest_go_on(swept):
         ("batch,epochs,lr\n1,1,1\n", "'epochs' could mean"),
         ("batch,m1,lr (x 1000)\n1,1,1\n", "could mean step_size or something else"),
         ("batch,m1,lr,shuffle\n1,1,1,yes\n", "'shuffle' could mean"),
+        ("train_batch_size,m1,lr\n1,1,1\n", "'train_batch_size' could mean batch_size"),
+        ("batch,m1,lr,Sampling rule\n1,1,1,reshuffle\n", "'Sampling rule' could mean sampling"),
+        ('batch,m1,lr,note\n1,1,0.1,"a\n1,1,9,b\n', "line 2: a quote is opened and never closed"),
         ("batch,m1,lr,step size\n1,1,1,1\n", "both mean step_size"),
         ("batch,lr\n1,1\n", "epoch_length is needed"),
         ("1,2,3\n", "no header"),
@@ -141,6 +148,12 @@ def test_a_table_past_the_limit_is_refused(swept, monkeypatch):
     monkeypatch.setattr(sheets, "MOST_ROWS", 1)
     with pytest.raises(BadInput, match="at most 1 rows"):
         swept(CLEAN)
+
+
+@pytest.mark.parametrize("filler", ["\n", ","])
+def test_vast_text_is_refused_before_it_is_parsed(swept, filler):
+    with pytest.raises(BadInput, match="at most 2,097,152 lines"):
+        swept(CLEAN + filler * 2**22)
 
 
 @pytest.mark.parametrize(
@@ -175,6 +188,20 @@ def test_the_table_is_never_overwritten(command):
     Path("t.csv").write_text(CLEAN)
     status, _, err = command("check", "svrg", "--table", "t.csv", *FLAGS, "-o", "./t.csv")
     assert (status, "overwrite" in err, Path("t.csv").read_text()) == (2, True, CLEAN)
+
+
+def test_the_data_is_never_overwritten(command):
+    Path("t.csv").write_text("lr\n0.1\n")
+    Path("d.csv").write_text("1,2\n")
+    words = ("check", "gd", "--table", "t.csv", "--data", "d.csv", "--loss", "squared", "-o")
+    assert (command(*words, "d.csv")[0], Path("d.csv").read_text()) == (2, "1,2\n")
+    assert "cannot write" in command(*words, "x" * 300 + ".csv")[2]
+
+
+@pytest.mark.parametrize("table", [None, 0, "", [{"lr": 1}]])
+def test_a_table_is_a_path(table):
+    with pytest.raises(BadInput, match="table must be the path of a file"):
+        check_table("gd", table)
 
 
 def test_a_table_of_plans(command):

@@ -5,9 +5,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from ...solvers.errors import one_of
 from ..results import Results, envelope
 from . import words
-from .choice import Choice, choose, read_settings
+from .choice import SETTINGS, Choice, choose
 from .from_data import with_data
 from .guarantees import Guarantee, balanced_growth, guarantee
 from .region import region_curves
@@ -135,7 +136,7 @@ def check_parameters(method: str, **settings: Any) -> Check:
     loss, ridge, normalize and label_column in place of n_samples and lipschitz. A number may be
     an int, a Fraction, text such as "1/3", or a float, which means the decimal that it prints as.
     """
-    given, notes = with_data(settings, lambda rest: read_settings(method, rest))
+    given, notes = with_data(one_of("method", method, SETTINGS), settings)
     choice = choose(method, given)
     return checked(choice, (*notes, *words.defaults_taken(choice, given)))
 

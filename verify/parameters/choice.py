@@ -101,8 +101,11 @@ _settings_with_symbols = attrgetter(*SYMBOLS.values())
 
 def read_settings(method: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Each setting that is given, checked by itself. With no method, any method's may be."""
-    usable = ANY_SETTING if method is None else SETTINGS[one_of("method", method, SETTINGS)]
+    usable = ANY_SETTING if method is None else SETTINGS[method]
     given = {name: value for name, value in settings.items() if value is not None}
+    if "lr" in given and "step_size" in given:
+        raise BadSetting("lr", "is another name for step_size, so give only one of the two")
+    given = {"step_size" if name == "lr" else name: value for name, value in given.items()}
     for name in sorted(given.keys() - usable):
         raise BadSetting(one_of("setting", name, Choice._fields[1:]), f"is of no use to {method}")
     return {name: read_setting(name, value) for name, value in given.items()}
@@ -144,7 +147,7 @@ def _unmet_need(name: str, number: Fraction | None) -> str | None:
 
 def choose(method: str, settings: Mapping[str, Any], left_open: tuple[str, ...] = ()) -> Choice:
     """The choice that checked settings make together. Those `left_open` get no default."""
-    usable = SETTINGS[one_of("method", method, SETTINGS)].difference(left_open)
+    usable = SETTINGS[method].difference(left_open)
     given = {name: value for name, value in DEFAULTS.items() if name in usable} | dict(settings)
     step, rho, lipschitz = given.get("step_size"), given.get("rho"), given.get("lipschitz")
     if step and rho:

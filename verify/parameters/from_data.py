@@ -1,7 +1,6 @@
 """n, L and a bound on the first gap, from a data file."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -12,27 +11,25 @@ from ...solvers.errors import BadInput
 from ...solvers.linear import LinearProblem
 from ...solvers.losses import LOSSES
 from ...solvers.penalties import NonNegativeBall
-from .choice import SCALE, BadSetting, read_setting
-from .decimals import DIGITS_SAVED, up
+from .choice import SCALE, BadSetting, read_setting, read_settings
+from .decimals import DIGITS_SAVED, counted, up
 
 DATA_SETTINGS = ("data", "loss", "ridge", "normalize", "label_column")
 ABOVE_ROUNDING = 1 + 1e-13  # numpy sums in pairs, so a mean is off by a few dozen roundoffs at most
 Settings = dict[str, Any]
 
 
-def with_data(
-    settings: Mapping[str, Any], read: Callable[[Settings], Settings]
-) -> tuple[Settings, tuple[str, ...]]:
-    """The other settings as `read` checks them, with what the data adds; and notes on that."""
-    given = read({name: value for name, value in settings.items() if name not in DATA_SETTINGS})
+def with_data(method: str | None, settings: Mapping[str, Any]) -> tuple[Settings, tuple[str, ...]]:
+    """The checked settings, with those that a data file gives; and notes on how it was read."""
+    given = read_settings(method, {k: v for k, v in settings.items() if k not in DATA_SETTINGS})
     asked = {k: v for k in DATA_SETTINGS if (v := settings.get(k)) is not None and v is not False}
     if "data" not in asked:
         for name in asked:
             raise BadSetting(name, "is of use only with a data file")
         return given, ()
-    if not isinstance(asked["data"], str | os.PathLike):
-        raise BadSetting("data", "must be the path of a file")
-    if asked.get("loss") not in list(LOSSES):
+    if asked.get("normalize", True) is not True:
+        raise BadSetting("normalize", "must be True or False")
+    if not isinstance(asked.get("loss"), str) or asked["loss"] not in LOSSES:
         raise BadSetting("loss", f"must be one of {', '.join(LOSSES)} when there is a data file")
     for name in sorted(given.keys() & {"n_samples", "lipschitz"}):
         raise BadSetting(name, "is worked out from the data file, so give only one of the two")
@@ -60,12 +57,15 @@ def _constants(
     if not (1 <= lipschitz * SCALE <= SCALE**2 and gap <= SCALE):
         raise BadInput(f"{data}: the rows are all zero, or L or the gap is outside 1e-50 to 1e50")
     notes = [
-        f"{samples.name} has {problem.n:,} samples of {problem.dim:,} features; L is the largest "
-        f"over the components, for the {loss} loss" + f" with ridge {float(ridge):g}" * bool(ridge),
+        f"{samples.name} has {counted(problem.n, 'sample')} of {counted(problem.dim, 'feature')}; "
+        f"L is the largest over the components, for the {loss} loss"
+        + f" with ridge {float(ridge):g}"
+        * bool(ridge),
         *samples.notes,
     ]
     if samples.dropped_rows:
-        notes.append(f"{samples.dropped_rows:,} all-zero rows cannot be scaled, and are left out")
+        dropped = counted(samples.dropped_rows, "all-zero row")
+        notes.append(f"n leaves out {dropped}, which cannot be scaled")
     found = {"n_samples": problem.n, "lipschitz": lipschitz}
     if samples.y is None and kind.labels == "real":
         return found, (*notes, "the file has no labels, so it gives no bound on the gap")

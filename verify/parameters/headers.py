@@ -17,7 +17,7 @@ SPELLINGS = {
     "step_size": "step lr learningrate steplength eta η",
     "rho": "ρ",
     "lipschitz": "l lipschitzconstant smoothness smoothnessconstant",
-    "sampling": "samplingscheme",
+    "sampling": "samplingscheme samplingmethod",
     "index_sets": "",
     "growth": "growthfactor",
     "theta": "θ",
@@ -38,17 +38,23 @@ AMBIGUOUS: dict[str, tuple[str | None, ...]] = {
     "b": ("batch_size", None),
     **dict.fromkeys(("epoch", "epochs", "nepochs", "numepochs"), ("epoch_length", None)),
     **dict.fromkeys(("epochsize", "steps", "iterations"), ("epoch_length", None)),
-    **dict.fromkeys(("batches", "nbatches", "samplesize"), ("batch_size", None)),
+    "samplesize": ("batch_size", None),
     **dict.fromkeys(("alpha", "α", "gamma", "γ", "rate"), ("step_size", None)),
-    **dict.fromkeys(("shuffle", "reshuffle", "replace", "replacement"), ("sampling", None)),
 }
+# These settings have defaults, so a column that was overlooked would change the verdict unseen.
+HINTS = {
+    "batch_size": "(?<!repair_)batch",  # repair_batch_size is our own column
+    "sampling": "sampling|shuffl|replace",
+    "index_sets": "index.?set",
+}
+EXPORT_PREFIX = re.compile(r"^\s*(config|h?params?)[./_]")  # as experiment trackers write it
 ROWS_ABOVE_HEADER = 100
 NUMBER = re.compile(r"[-+.,]?\d")
 
 
 def meanings(heading: str) -> tuple[str | None, ...]:
     """One for a clear heading, several for an ambiguous one, and none for the user's own."""
-    text = unicodedata.normalize("NFKC", heading[:200]).casefold()
+    text = EXPORT_PREFIX.sub("", unicodedata.normalize("NFKC", heading[:200]).casefold())
     if (key := re.sub(r"[\s_\-.:#'\"]", "", text)) in SETTING_OF:
         return (SETTING_OF[key],)
     if not (parts := re.fullmatch(r"([^(\[]+)[(\[]([^(\[]*)[)\]]", key)):
@@ -57,6 +63,11 @@ def meanings(heading: str) -> tuple[str | None, ...]:
     outer, inner = meanings(parts[1]), meanings(parts[2])
     agreed = tuple(name for name in outer if name and name in inner)
     return agreed or (tuple(dict.fromkeys((*outer, None))) if outer else ())
+
+
+def _hinted(heading: str) -> tuple[str | None, ...]:
+    names = [name for name, hint in HINTS.items() if re.search(hint, heading, re.IGNORECASE)]
+    return (*names, None) if names else ()
 
 
 def _header_position(rows: Sequence[Row]) -> int | None:
@@ -77,7 +88,7 @@ def columns_of(
 ) -> dict[str, int]:
     """The position of each usable setting. A heading that leaves one in doubt is refused."""
     columns: dict[str, int] = {}
-    candidates = list(map(meanings, header))
+    candidates = [meanings(heading) or _hinted(heading) for heading in header]
     for at, (name, *others) in ((k, each) for k, each in enumerate(candidates) if each):
         if name and not others and name in usable and columns.setdefault(name, at) != at:
             both = f"{header[columns[name]]!r} and {header[at]!r}"

@@ -5,18 +5,18 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
+from ...solvers.errors import one_of
 from ..results import Results, envelope
 from . import words
 from .cheapest import cheapest
 from .check import Check, checked
-from .choice import BadSetting, Choice, choose, read_settings
+from .choice import CONSTANTS, SETTINGS, BadSetting, Choice, choose
 from .decimals import DIGITS_SAVED, at_most, down, shown
 from .from_data import with_data
 from .recipes import Option, as_gradient_descent, paper_recipe
 from .theorems import theorems_for
 
 LEFT_OPEN = ("batch_size", "epoch_length")
-NEEDS = {"sgd": ("variance",), "dynamic": ("mu", "variance")}
 DECIMAL_SHORTFALL = 1e-11  # no decimal step is exactly 1/3, and that can cost one more step
 NEGLIGIBLE = Fraction(1, 10**6)
 
@@ -57,7 +57,8 @@ class Plan:
         options = [paper_recipe(self.asked)]
         if self.asked.method != "gd" and self.asked.n_samples:
             options.append(_option("ProxGD", _longest_step(as_gradient_descent(self.asked))))
-        rows = [{"name": each.name, **_numbers(each)} for each in options if each]
+        priced = [each for each in options if each and each.guarantee.gradient_calls is not None]
+        rows = [{"name": each.name, **_numbers(each)} for each in priced]
         ours = self.gradient_calls
         return [row | {"ratio": row["gradient_calls"] / ours if ours else None} for row in rows]
 
@@ -78,7 +79,7 @@ def plan(method: str, **settings: Any) -> Plan:
     The settings are those of `check_parameters`. It needs n_samples, lipschitz, gap and tol, or a
     data file and tol; sgd needs the variance too, and dynamic needs mu and the variance.
     """
-    given, notes = with_data(settings, lambda rest: read_settings(method, rest))
+    given, notes = with_data(one_of("method", method, SETTINGS), settings)
     return planned(method, given, notes)
 
 
@@ -87,7 +88,7 @@ def planned(method: str, given: Mapping[str, Any], notes: tuple[str, ...] = ()) 
         raise BadSetting("n_steps", "is what a plan works out, so it cannot be given")
     if "theta" in given:
         raise BadSetting("theta", "cannot be planned for: nothing bounds the norm test's batches")
-    for name in (*NEEDS.get(method, ("n_samples",)), "lipschitz", "gap", "tol"):
+    for name in (*CONSTANTS.get(method, ("n_samples",)), "lipschitz", "gap", "tol"):
         if name not in given:
             raise BadSetting(name, f"is needed to plan {method}")
     asked = choose(method, given, () if method == "dynamic" else LEFT_OPEN)
@@ -180,4 +181,6 @@ def _obstacle(asked: Choice, nearest: Results) -> list[str]:
         return [f"No plan: this step is not covered. Leave it open, or take at most {largest}."]
     if asked.method == "sgd":
         return ["No plan: at the batch sizes allowed, the noise floor is not below the tolerance."]
-    return ["No plan: the batches would grow past any count. Give the number of samples."]
+    if asked.n_samples is None:
+        return ["No plan: the batches would grow past any count. Give the number of samples."]
+    return ["No plan: the rate is too slow for its steps to be counted."]

@@ -24,7 +24,7 @@ def admissible_region(method: str, claim: str | None = None, **settings: Any) ->
     Settings that are left out stay as the symbols n, m, m1, eta, L, T, a and theta of
     `proxlemma.verify.symbols`. Sampling and index_sets have their usual defaults.
     """
-    given = read_settings(method, settings)
+    given = read_settings(one_of("method", method, SETTINGS), settings)
     given = {k: v for k, v in DEFAULTS.items() if k in SETTINGS[method] - {"batch_size"}} | given
     # A setting that stays a symbol is not missing, so the checks get a harmless value for it.
     choose(method, {"n_samples": given.get("batch_size", 1)} | given, left_open=("epoch_length",))

@@ -14,6 +14,7 @@ from ...solvers.errors import BadInput
 
 LARGEST_FILE = 256 * 2**20
 MOST_ROWS, MOST_COLUMNS = 500_000, 500
+MOST_LINES, LONGEST_LINE = 2**21, 2**20  # a spreadsheet may save 2²⁰ rows, most of them empty
 SIGNED_NUMBER = re.compile(r"[+-]\d*[.,]?\d+([eE][+-]?\d+)?")
 NUMERALS = re.compile(r"[\d.,eE+-]{1,60}")
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -37,6 +38,10 @@ def read_sheets(path: str | Path) -> list[Sheet]:
         raise BadInput(f"{path} is in a format that is not read; save it as xlsx or CSV UTF-8")
     if content.startswith(b"PK\x03\x04") or Path(path).suffix.lower() in (".xlsx", ".xlsm"):
         return _workbook(content, path)
+    too_long = max(map(content.count, (b"\n", b"\r"))) > MOST_LINES
+    if too_long or max(map(len, content.splitlines()), default=0) > LONGEST_LINE:
+        limit = f"{MOST_LINES:,} lines, empty ones included, of {LONGEST_LINE >> 20} MiB each"
+        raise BadInput(f"{path}: a table may have at most {limit}")
     text = Delimited(content, str(path))
     return [Sheet("", _limited(text.rows(), path), text.plain_number, text.separator)]
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...solvers.data import as_path
 from ...solvers.errors import BadInput, one_of
 from ..results import Results, envelope
 from . import words
-from .choice import ANY_SETTING, SETTINGS, BadSetting, read_settings
+from .choice import ANY_SETTING, SETTINGS, BadSetting
+from .decimals import counted
 from .from_data import with_data
 from .headers import columns_of, located
 from .region import region_curves
@@ -39,7 +41,7 @@ class Sweep:
         tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.most_common())
         body = {
             "table": self.table,
-            "headline": f"{Path(self.table).name}: {len(self.rows):,} rows",
+            "headline": f"{Path(self.table).name}: {counted(len(self.rows), 'row')}",
             "header": self.header,
             "columns": self.columns,
             "rows": [row.to_dict() for row in self.rows],
@@ -68,15 +70,13 @@ def plan_table(method: str | None, table: str | Path, **settings: Any) -> Sweep:
 
 
 def _sweep(kind: str, method: str | None, table: str | Path, settings: Mapping[str, Any]) -> Sweep:
-    sheet, (top, header), lines, notes = located(table)
+    sheet, (top, header), lines, notes = located(as_path("table", table))
     where = f"{table}, line {top}"
     mixed = "method" in columns_of(header, ("method",), (), where)
     if method is None and not mixed:
         raise BadInput(f"name the method, or give {table} a column headed 'method'")
     method = None if method is None else one_of("method", method, SETTINGS)
-    flags, about_data = with_data(
-        settings, lambda rest: read_settings(None if mixed else method, rest)
-    )
+    flags, about_data = with_data(None if mixed else method, settings)
     usable = {"method", *(SETTINGS[method] if method and not mixed else ANY_SETTING)}
     if not (columns := columns_of(header, usable, flags, where)):
         raise BadInput(f"{where}: no column holds a setting of {method}")

@@ -174,7 +174,8 @@ def _buys(theorem: Theorem, choice: Choice, facts: Facts) -> list[str]:
     elif choice.tol and (facts["noise_floor"] or 0) >= choice.tol * (1 - 10.0**-DIGITS_SAVED):
         said.append(f"no number of steps is sure to reach {float(choice.tol):g}: raise the batch")
     elif choice.tol and theorem is theorems_for(choice)[-1]:
-        said.append(f"the number of steps needs {' and '.join(_missing(theorem, choice))}")
+        missing = " and ".join(_missing(theorem, choice))
+        said.append(f"the number of steps {f'needs {missing}' if missing else 'is past counting'}")
     return said
 
 

@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import NoReturn
 
 COMMANDS = {
@@ -62,6 +63,7 @@ def build_parser(command: str | None) -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # if closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -70,18 +72,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("proxlemma: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         # Otherwise Python complains again when it flushes stdout on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        print(f"proxlemma: {error}", file=sys.stderr)
+        return BAD_INPUT
 
 
 def _run(args: argparse.Namespace, command: str) -> int:
     from ..solvers.errors import BadInput
     from .terminal import plain
 
+    args.stdout = sys.stdout
     try:
-        status: int = args.run(args)
+        with redirect_stdout(sys.stderr):  # what a user's code prints is no part of the results
+            status: int = args.run(args)
     except BadInput as error:
         print(plain(f"proxlemma {command}: {error}", sys.stderr), file=sys.stderr)
         return BAD_INPUT

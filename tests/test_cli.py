@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -218,3 +219,18 @@ def test_a_closed_pipe_is_no_error_message():
     done = process("claims", stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_one_message():
+    with open("/dev/full", "w") as full:
+        done = process("claims", stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_what_a_users_file_prints_stays_out_of_the_json(command, tmp_path):
+    lemma = (Path(__file__).parents[1] / "examples" / "own_lemma.py").read_text(encoding="utf-8")
+    (tmp_path / "loud.py").write_text(f"{lemma}\nprint('loaded')", encoding="utf-8")
+    _, out, err = command("verify", "loud.py", "--json")
+    assert json.loads(out)["kind"] == "verify"
+    assert "loaded" in err

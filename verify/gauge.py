@@ -105,7 +105,7 @@ def _floats(claim: Claim, case: Case) -> dict[Expr, Array]:
             values = measure(claim, case)
     except (ZeroDivisionError, OverflowError):
         return dict.fromkeys(claim.inputs, np.array(np.nan))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise BadInput(f"{claim.name}: {describe_error(error)}") from error
     return {symbol: _as_floats(claim, symbol, values[symbol]) for symbol in claim.inputs}
 

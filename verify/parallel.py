@@ -69,11 +69,13 @@ def _on_cluster(
 ) -> Iterator[Outcome]:
     try:
         from distributed import Client, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise BadInput("a scheduler needs Dask: pip install distributed") from error
     try:
+        get_address_host_port(scheduler)  # a Client that trips over the address hangs on exit
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise BadInput(f"cannot reach the scheduler at {scheduler}: {error}") from error
     with client:
         futures = {

@@ -32,7 +32,8 @@ ASCII_SIGNS = {
 
 def plain(text: str, stream: TextIO | None = None) -> str:
     """`text` without control characters, and spelt in ASCII if the stream needs that."""
-    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     try:
         text.encode((stream or sys.stdout).encoding or "utf-8")
     except UnicodeEncodeError:

@@ -6,6 +6,8 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
+MOST_LISTED = 12
+
 
 class BadInput(ValueError):
     """An argument or a file that cannot be used. The message names the cause."""
@@ -38,5 +40,6 @@ def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
     if isinstance(value, str) and value in known:
         return value
     nearest = get_close_matches(str(value).lower(), known, n=1, cutoff=0.5)
-    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    listed = ", ".join(known[:MOST_LISTED]) + (", …" if len(known) > MOST_LISTED else "")
+    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {listed}"
     raise BadInput(f"unknown {name} {value!r}; {advice}")

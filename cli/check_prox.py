@@ -1,13 +1,22 @@
 """`proxlemma check-prox FILE.py:NAME`."""
 
 import argparse
+import math
 import re
 
-from .conformance import add_common_arguments, conclude, user_output_to_stderr
+from .conformance import add_common_arguments, conclude, set_apart
 
 
 def shape(text: str) -> tuple[int, ...]:
-    return tuple(int(length) for length in re.split(r"\s*[,x×]\s*|\s+", text.strip("()[], ")))
+    lengths = re.split(r"\s*[,xX×]\s*|\s+", text.strip("()[], "))
+    if not all(map(str.isdecimal, lengths)):
+        raise argparse.ArgumentTypeError(f"needs lengths such as 6 or 3x4, not {text!r}")
+    return tuple(map(int, lengths))
+
+
+def number(text: str) -> float:
+    above, _, below = text.partition("/")
+    return float(above) / (float(below or 1) or math.nan)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--shape", type=shape, help="of v, such as 6 or 3x4 (default: 4, and other lengths)"
     )
     parser.add_argument(
-        "--tol", type=float, help="the error allowed to an iterative prox (default: rounding only)"
+        "--tol", type=number, help="the error allowed to an iterative prox (default: rounding only)"
     )
     add_common_arguments(parser)
 
@@ -30,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
     from ..verify.conformance import check_prox
     from ..verify.user_code import load_object
 
-    with user_output_to_stderr():
-        prox, value = load_object(args.prox), args.value and load_object(args.value)
+    with set_apart():
+        prox = load_object(args.prox)
+        value = None if args.value is None else load_object(args.value)
         result = check_prox(prox, value, args.shape, tol=args.tol, seed=args.seed)
     return conclude(result, args.prox, args)

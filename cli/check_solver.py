@@ -2,7 +2,7 @@
 
 import argparse
 
-from .conformance import add_common_arguments, conclude, user_output_to_stderr
+from .conformance import add_common_arguments, conclude, set_apart
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,6 @@ def run(args: argparse.Namespace) -> int:
     from ..verify.user_code import load_object
 
     options = {"batch_size": args.batch_size, "prox": not args.no_prox, "seed": args.seed}
-    with user_output_to_stderr():
+    with set_apart():
         result = check_solver(load_object(args.solver), args.method, **options)
     return conclude(result, args.solver, args)

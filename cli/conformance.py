@@ -1,11 +1,14 @@
 """What check-prox and check-solver share."""
 
 import argparse
+import os
 import sys
-from contextlib import AbstractContextManager, redirect_stdout
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from .options import whole_number
 from .output import add_output_arguments, deliver
 from .terminal import say
 
@@ -16,13 +19,26 @@ STATUS = {"passed": 0, "failed": 1, "inconclusive": 3}
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="of the test's inputs (default: 0)")
+    parser.add_argument(
+        "--seed", type=whole_number(0), default=0, help="of the inputs (default: 0)"
+    )
     add_output_arguments(parser)
 
 
-def user_output_to_stderr() -> AbstractContextManager[object]:
-    """Whatever the user's code prints must not end up in the JSON."""
-    return redirect_stdout(sys.stderr)
+@contextmanager
+def set_apart() -> Iterator[None]:
+    """The user's code must not print into the JSON, parse our flags, or move our output files."""
+    arguments, real_stdout, descriptor = sys.argv, sys.stdout, os.dup(1)
+    sys.argv = sys.argv[:1]
+    os.dup2(2, 1)
+    try:
+        with chdir("."), redirect_stdout(sys.stderr):
+            yield
+        real_stdout.flush()
+    finally:
+        os.dup2(descriptor, 1)
+        os.close(descriptor)
+        sys.argv = arguments
 
 
 def conclude(outcome: "Outcome", reference: str, args: argparse.Namespace) -> int:

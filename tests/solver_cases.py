@@ -4,22 +4,8 @@ import itertools
 from functools import partial
 
 import user_samplers as draw
-from user_solvers import (
-    gd,
-    lazy_saga,
-    ours,
-    prox_first,
-    saga,
-    saga_in_single_precision,
-    saga_with_points,
-    saga_with_scalars,
-    sgd,
-    sgd_in_single_precision,
-    svrg,
-    svrg_on_rows,
-    svrg_with_stored_gradients,
-    svrg_without_a_draw_at_the_snapshot,
-)
+import user_styles as style
+from user_solvers import gd, saga, sgd, svrg
 
 
 def entry(solver, words, check=None, **arguments):
@@ -40,7 +26,7 @@ CORRECT = {
     "sgd": entry(sgd, WITH),
     "sgd, logging": entry(sgd, WITH, log=True),
     "sgd, no prox": entry(sgd, "sgd-rate", BARE, fault="no prox", sampler=draw.up_front),
-    "sgd, float32": entry(sgd_in_single_precision, WITH, {"prox": False}),
+    "sgd, float32": entry(style.sgd_in_single_precision, WITH, {"prox": False}),
     "sgd, np.random": entry(sgd, WITH, sampler=draw.global_numpy),
     "sgd, random": entry(sgd, WITHOUT, sampler=draw.global_python),
     "sgd, drop last": entry(sgd, SHUFFLED, sampler=draw.drop_last),
@@ -53,22 +39,27 @@ CORRECT = {
     "svrg, shuffled each epoch": entry(svrg, SHUFFLED, sampler=draw.shuffled_each_epoch),
     "svrg, averaged": entry(svrg, "averaged snapshot, sampling", snapshot="mean before"),
     "svrg, averaged restart": entry(svrg, "each epoch starts", snapshot="mean, restart"),
-    "svrg, stored gradients": entry(svrg_with_stored_gradients, WITH),
-    "svrg, no idle draw": entry(svrg_without_a_draw_at_the_snapshot, SHUFFLED),
-    "svrg, rows": entry(svrg_on_rows, WITH),
-    "svrg, rows in float32": entry(svrg_on_rows, WITH, dtype="f4"),
-    "svrg, ours": entry(ours, SHUFFLED, method="svrg", sampling="reshuffle"),
+    "svrg, stored gradients": entry(style.svrg_with_stored_gradients, WITH),
+    "svrg, no idle draw": entry(style.svrg_without_a_draw_at_the_snapshot, SHUFFLED),
+    "svrg, rows": entry(style.svrg_on_rows, WITH),
+    "svrg, rows in float32": entry(style.svrg_on_rows, WITH, dtype="f4"),
+    "svrg, own gradient": entry(style.svrg_with_its_own_gradient, WITH),
+    "svrg, ours": entry(style.ours, SHUFFLED, method="svrg", sampling="reshuffle"),
     "saga": entry(saga, "one index set and a filled first table"),
     "saga, zero table": entry(saga, UNCOVERED, zero=True, sampler=draw.without_replacement),
     "saga, short last batch": entry(saga, SHUFFLED, sampler=draw.short_last),
     "saga, two sets, logging": entry(saga, "saga-rate and saga-rate-sharp", sets=2, log=True),
     "saga, two sets, zero table": entry(saga, "two index sets and a zero", sets=2, zero=True),
-    "saga, scalars": entry(saga_with_scalars, "zero first table", ONE),
-    "saga, scalars, no prox": entry(saga_with_scalars, "zero first table", BARE, use_prox=False),
-    "saga, lazy": entry(lazy_saga, "zero first table", BARE),
-    "saga, points": entry(saga_with_points, "two index sets"),
-    "saga, float32": entry(saga_in_single_precision, WITHOUT),
-    "saga, ours": entry(ours, SHUFFLED, method="saga", index_sets=2, sampling="reshuffle"),
+    "saga, scalars": entry(style.saga_with_scalars, "zero first table", ONE),
+    "saga, scalars, no prox": entry(
+        style.saga_with_scalars, "zero first table", BARE, use_prox=False
+    ),
+    "saga, scalars in float32": entry(style.saga_with_scalars, WITH, ONE, dtype="f4"),
+    "saga, lazy l1": entry(style.lazy_l1_saga, WITH, ONE),
+    "saga, lazy": entry(style.lazy_saga, "zero first table", BARE),
+    "saga, points": entry(style.saga_with_points, "two index sets"),
+    "saga, float32": entry(style.saga_in_single_precision, WITHOUT),
+    "saga, ours": entry(style.ours, SHUFFLED, method="saga", index_sets=2, sampling="reshuffle"),
 }
 
 STEP_FAULTS = {
@@ -80,13 +71,16 @@ STEP_FAULTS = {
     "prox twice": "shrinks 2 times",
     "no prox": "prox=False",
     "uphill": "uphill",
+    "clipped at 30": "differs",
+    "no prox where v is 0": "differs",
 }
 OWN_FAULTS = {
     gd: {"last sample left out": "leaves out sample 6"},
     sgd: {
         "sum": "summed",
         "momentum": "step 2 differs",
-        "one step short": "stopped after",
+        "one step short": "stopped after 59 of",
+        "one step more": "one step more",
         "too many steps": "takes more than",
         "returns x0": "returns iterate 0",
         "returns the mean": "not return the last iterate",
@@ -148,8 +142,15 @@ FAULTY = {
     "sgd, short batch": entry(sgd, "short batch", fault="short batch", sampler=draw.short_last),
     "svrg with logging, stale": entry(svrg, "stale", fault="stale full gradient", log=True),
     "svrg, snapshot a step early": entry(svrg, "iterate 4, not iterate 5", snapshot="last but one"),
-    "svrg, snapshot is x": entry(svrg_with_stored_gradients, "share its memory", copies=False),
+    "svrg, snapshot is x": entry(
+        style.svrg_with_stored_gradients, "share its memory", copies=False
+    ),
     "svrg, one sample, own seed": entry(svrg, "never hold", ONE, sampler=draw.own_seed_never_last),
-    "saga, lazy update forgets": entry(lazy_saga, "differs", BARE, forgets=True),
-    "gd, prox first": entry(prox_first, "prox comes before"),
+    "saga, lazy update forgets": entry(style.lazy_saga, "differs", BARE, forgets=True),
+    "saga, lazy l1 crosses zero": entry(style.lazy_l1_saga, "", ONE, crosses_zero=True),
+    "svrg, own gradient": entry(style.svrg_with_its_own_gradient, "not refreshed", refreshes=False),
+    "sgd, batch too large": entry(
+        sgd, "4 samples where batch_size is 3", sampler=draw.one_too_many
+    ),
+    "gd, prox first": entry(style.prox_first, "prox comes before"),
 }

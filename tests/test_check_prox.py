@@ -1,5 +1,7 @@
 import json
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,8 @@ from proxlemma.verify.conformance.user_prox import UserProx
 EXAMPLE = Path(__file__).parents[1] / "examples" / "own_prox.py"
 # benchmarks/conformance.py runs all the operators, on many seeds.
 LEFT_OUT = ("heavy", "returns a", "simplex, is", "huber", "psd", "l1 ball", "groups", "long")
+# Without its value function, a light penalty's fault is as small as an iterative error.
+NO_PROX = [k for k, entry in users.FAULTY.items() if entry[3] == "prox" and "light" not in k]
 
 
 @pytest.mark.parametrize("name", [name for name in users.CORRECT if not name.startswith(LEFT_OUT)])
@@ -55,7 +59,7 @@ def test_a_fault_fails_and_the_right_part_is_blamed(name):
         assert objective(better) < objective(got)
 
 
-@pytest.mark.parametrize("name", [k for k, entry in users.FAULTY.items() if entry[3] == "prox"])
+@pytest.mark.parametrize("name", NO_PROX)
 def test_an_operator_that_is_no_prox_at_all_fails_without_a_value(name):
     prox, _, options, _ = users.FAULTY[name]
     assert check_prox(prox, **options).verdict == "failed"
@@ -73,6 +77,10 @@ def test_the_witness_is_small_and_its_better_point_is_the_true_prox():
     assert "ignores the step" in result.reason
     assert np.count_nonzero(v) == 1
     assert result.witness["better"] == pytest.approx(users.soft(v, step / 2))
+
+
+def test_a_prox_of_one_entry_may_return_a_number():
+    assert_prox(lambda v, step: users.soft(v.item(), step), users.l1, shape=1)
 
 
 def test_a_constant_factor_is_measured():
@@ -118,6 +126,7 @@ def test_a_crash_shows_the_users_line():
         ({"shape": (10**6, 10**6)}, "at most 2500"),
         ({"tol": float("nan")}, "finite positive"),
         ({"tol": 2}, "below 1"),
+        ({"tol": 1e-300}, "at least 1e-14"),
     ],
 )
 def test_bad_input_is_named(arguments, words):
@@ -139,4 +148,27 @@ def test_the_command_exits_with_the_verdict(command):
     assert (status, results["kind"], results["shapes"]) == (1, "check-prox", [[2, 3]])
     assert command("check-prox", f"{EXAMPLE}:fixed", "--shape=(3,)")[0] == 0
     assert command("check-prox", f"{users.__file__}:noisy")[0] == 3
-    assert command("check-prox", f"{EXAMPLE}:fixed", "--shape=wide")[0] == 2
+    assert command("check-prox", f"{users.__file__}:noisy", "--tol=1/10000")[0] == 0
+    for flag in ("--shape=wide", "--tol=1/0", "--value="):
+        assert command("check-prox", f"{EXAMPLE}:fixed", flag)[0] == 2
+
+
+def test_a_script_is_kept_from_our_flags_output_and_folder(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import argparse, os, sys\n"
+        "argparse.ArgumentParser().parse_args()\n"
+        "os.write(1, b'raw'), print('plain', file=sys.__stdout__)\n"
+        "os.mkdir('runs'), os.chdir('runs')\n"
+        "def prox(v, step): return v\n"
+    )
+    words = [
+        sys.executable,
+        "-m",
+        "proxlemma",
+        "check-prox",
+        "script.py:prox",
+        "--json",
+        "-oa.json",
+    ]
+    out = subprocess.run(words, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert json.loads(out) == json.loads((tmp_path / "a.json").read_bytes())

@@ -1,6 +1,8 @@
+import itertools
 import json
 import random
 import runpy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,9 @@ SOME_CORRECT = (
     "svrg, averaged restart",
     "svrg, rows in float32",
     "saga, two sets, zero table",
-    "saga, lazy",
+    "saga, lazy l1",
+    "saga, scalars in float32",
+    "svrg, own gradient",
 )
 SAMPLERS = list(cases.SAMPLER_FAULTS)[3:-1]
 SLOW = ["stale", "one sample", *(sampler.__name__ for sampler in SAMPLERS)]
@@ -46,6 +50,29 @@ def test_a_fault_fails_with_its_cause(name):
     result = check_solver(solver, method, **options)
     assert (result.verdict, result.covered_by) == ("failed", ())
     assert words in result.reason
+
+
+def test_a_table_that_was_filled_at_zero_is_a_variant():
+    def solver(problem, x, config):
+        grads, first = problem.grads, iter([0 * x])
+        problem.grads = lambda point, idx: grads(next(first, point), idx)
+        return users.saga(problem, x, config)
+
+    assert "filled at x = 0" in assert_solver(solver, "saga", batch_size=1).variant
+
+
+def test_a_batch_that_fits_by_chance_does_not_hide_one_of_another_size():
+    result = assert_solver(partial(users.svrg, sampler=draw.fewer_parts), "svrg")
+    assert "up to rounding" in result.checks[0]
+
+
+def test_a_sampler_that_never_repeats_a_batch_does_not_pass():
+    def never_again(rng, n, m, config):
+        for _, same in itertools.groupby(draw.with_replacement(rng, n, m, config), set):
+            yield next(same)
+
+    with pytest.raises(Objection):
+        check_sampler(drawn_by(never_again), SETTING)
 
 
 def drawn_by(sampler, seed=0):
@@ -102,6 +129,7 @@ UNREADABLE = {
     "never asks": ("gd", lambda p, x, c: np.linalg.lstsq(p.X, p.y)[0]),
     "no gradient at x0": ("gd", lambda p, x, c: users.gd(p, 0 * x, c)),
     "tuple that is not one point": ("gd", lambda p, x, c: (users.gd(p, x, c), [])),
+    "int that is not one point": ("gd", lambda p, x, c: 10**400),
     "not in problem.X": ("gd", lambda p, x, c: p.grad_rows(x, 2 * p.X, p.y)),
     "not in problem.y": ("gd", lambda p, x, c: p.dloss(p.X @ x, np.sign(p.y))),
     "step shrinks": ("sgd", lambda p, x, c: users.sgd(p, x, c, "decay")),
@@ -163,6 +191,11 @@ def test_global_generators_give_the_same_result_and_are_left_alone():
 def test_the_problems_have_the_planted_minimiser_and_distinct_labels(n, prox):
     problem = trials.lasso(n, prox)
     assert abs(problem.gradient_mapping(trials.MINIMISER, 0.1)).max() < 1e-12
+    assert np.diff(np.sort(problem.y)).min() > 100 * SAME_DATA
+
+
+def test_the_far_problem_has_distinct_labels():
+    problem = trials.far_trial(True, np.random.default_rng(0)).problem
     assert np.diff(np.sort(problem.y)).min() > 100 * SAME_DATA
 
 

@@ -149,6 +149,11 @@ CORRECT = {
     "returns None": (clips_and_returns_none, lambda x: inside(-1 <= min(x) <= max(x) <= 2), {}),
     "returns a list": (lambda v, step: [soft(each, step) for each in v], l1, {}),
     "float32": (lambda v, step: soft(v.astype("f4"), np.float32(step)), l1, {}),
+    "float32 inside": (
+        lambda v, t: soft(v.astype("f4"), t).tolist(),
+        lambda x: l1(x.astype("f4")),
+        {},
+    ),
     "an object": (Ridge(), None, {}),
     "ball, strict value": (ball, in_ball, {}),
     "ball, lenient bool": (ball, lambda x: np.linalg.norm(x) <= 1 + 1e-6, {}),
@@ -168,6 +173,13 @@ CORRECT = {
 }
 FAULTY = {
     "threshold lacks the step": (lambda v, t: soft(v, 0.5), lambda x: l1(x) / 2, {}, "prox"),
+    "light, lacks the step": (lambda v, t: soft(v, 1e-4), lambda x: l1(x) / 1e4, {}, "prox"),
+    "light, clip before shrink": (
+        lambda v, t: soft(np.clip(v, -1, 1), t / 1e4),
+        lambda x: l1(x) / 1e4 + inside(abs(x).max() <= 1),
+        {},
+        "prox",
+    ),
     "threshold squares the step": (lambda v, t: soft(v, t * t), l1, {}, "prox"),
     "threshold halved": (lambda v, t: soft(v, t / 2), l1, {}, "mismatch"),
     "factor 2": (lambda v, t: v / (1 + t), lambda x: x @ x, {}, "mismatch"),

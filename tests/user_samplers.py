@@ -102,5 +102,9 @@ def first_index_only(rng, n, m, config):
     return (batch[:1] for batch in with_replacement(rng, n, m, config))
 
 
+def one_too_many(rng, n, m, config):
+    return with_replacement(rng, n, m + 1, config)
+
+
 def repeats_dropped(rng, n, m, config):
     return map(np.unique, with_replacement(rng, n, m, config))

@@ -1,14 +1,7 @@
-"""Solvers as people write them, with faults that can be planted."""
-
-import random
+"""One solver per method, as people write them; `fault` plants a mistake."""
 
 import numpy as np
-import scipy.sparse
-from user_samplers import short_last, with_replacement
-
-from proxlemma.solvers import minimize
-
-# One function per method; `fault` plants a mistake.
+from user_samplers import with_replacement
 
 
 def log_everything(problem, x, config, rng):
@@ -37,6 +30,10 @@ def take_step(problem, x, v, step, fault):
             return problem.prox(problem.prox(x - step * v, step), step)
         case "no prox":
             return x - step * v
+        case "clipped at 30":
+            return problem.prox(np.clip(x - step * v, -30, 30), step)
+        case "no prox where v is 0":
+            return np.where(v == 0, x, problem.prox(x - step * v, step))
         case "uphill":
             return problem.prox(x + step * v, step)
     return problem.prox(x - step * v, step)
@@ -54,7 +51,8 @@ def gd(problem, x, config, fault=None, log=False):
 def sgd(problem, x, config, fault=None, sampler=with_replacement, log=False):
     rng = np.random.default_rng(config.seed)
     draws, path = sampler(rng, problem.n, config.batch_size, config), [x]
-    for t in range(config.n_steps + {"one step short": -1, "too many steps": 9}.get(fault, 0)):
+    extra = {"one step short": -1, "one step more": 1, "too many steps": 9}.get(fault, 0)
+    for t in range(config.n_steps + extra):
         rows = problem.grads(x, next(draws))
         count = {"sum": 1, "short batch": config.batch_size}.get(fault, len(rows))
         step = config.step_size / (1 + (t // problem.n if fault == "decay" else 0))
@@ -128,122 +126,3 @@ def saga(problem, x, config, fault=None, sampler=with_replacement, log=False, se
             break
         x = x_next
     return x
-
-
-# Other styles.
-
-
-def saga_with_scalars(problem, w, config, use_prox=True):
-    X, y, n = problem.X, problem.y, problem.n
-    slopes, mean = np.zeros(n), np.zeros(problem.dim)
-    for i in np.random.RandomState(config.seed).randint(n, size=config.n_steps):
-        slope = problem.dloss(X[i] @ w, y[i])
-        w -= config.step_size * ((slope - slopes[i]) * X[i] + mean)
-        if use_prox:
-            w[:] = problem.prox(w, config.step_size)
-        mean += (slope - slopes[i]) * X[i] / n
-        slopes[i] = slope
-    return w
-
-
-def saga_with_points(problem, x, config):
-    """The paper's Algorithm 2: it stores points, and works on lists."""
-    rng, n, m = random.Random(config.seed), problem.n, config.batch_size
-    x = list(x)
-    points = [x] * n
-    for _ in range(config.n_steps):
-        v = sum(problem.grad(points[j], j) for j in range(n)) / n
-        for i in rng.choices(range(n), k=m):
-            v += (problem.grad(x, i) - problem.grad(points[i], i)) / m
-        for j in rng.choices(range(n), k=m):
-            points[j] = x
-        x = list(problem.prox(x - config.step_size * v, config.step_size))
-    return x
-
-
-def saga_in_single_precision(problem, x, config):
-    rng, x = np.random.default_rng(config.seed), x.astype("f4")
-    table = problem.grads(x, range(problem.n)).astype("f4")
-    mean = table.mean(axis=0)
-    for _ in range(config.n_steps):
-        batch = rng.choice(problem.n, config.batch_size, replace=False)
-        change = problem.grads(x, batch).astype("f4") - table[batch]
-        x = x - config.step_size * (change.mean(axis=0) + mean)
-        x = problem.prox(x, config.step_size).astype("f4")
-        mean += change.sum(axis=0) / problem.n
-        table[batch] += change
-    return x
-
-
-def lazy_saga(problem, w, config, forgets=False):
-    """Sparse rows, no prox: a coordinate catches up only when a row needs it."""
-    X, n, step = scipy.sparse.csr_array(problem.X), problem.n, config.step_size
-    slopes, mean, updated = np.zeros(n), np.zeros(problem.dim), np.zeros(problem.dim)
-    for t, i in enumerate(np.random.default_rng(config.seed).integers(n, size=config.n_steps)):
-        used, row = (part[X.indptr[i] : X.indptr[i + 1]] for part in (X.indices, X.data))
-        w[used] -= step * mean[used] * np.minimum(t - updated[used], 1 if forgets else t)
-        change = problem.dloss(row @ w[used], problem.y[i]) - slopes[i]
-        w[used] -= step * (change * row + mean[used])
-        mean[used] += change * row / n
-        slopes[i] += change
-        updated[used] = t + 1
-    return w - step * mean * (config.n_steps - updated)
-
-
-def svrg_on_rows(problem, w, config, dtype=float):
-    """It shuffles the data in place, has its own soft threshold, and returns nothing."""
-    X, y, w = problem.X.astype(dtype), problem.y.astype(dtype), w.astype(dtype)
-    rng, threshold = np.random.default_rng(config.seed), config.step_size * problem.penalty.weight
-    for _ in range(config.n_steps // config.epoch_length):
-        order = rng.permutation(len(y))
-        X[:], y[:] = X[order], y[order]
-        snapshot, full = w.copy(), problem.grad_rows(w, X, y)
-        for _ in range(config.epoch_length):
-            k = rng.integers(len(y), size=config.batch_size)
-            v = problem.grad_rows(w, X[k], y[k]) - problem.grad_rows(snapshot, X[k], y[k])
-            w -= config.step_size * (v + full)
-            w[:] = np.sign(w) * np.maximum(abs(w) - threshold, 0)
-
-
-def svrg_with_stored_gradients(problem, x, config, copies=True):
-    rng = np.random.default_rng(config.seed)
-    for t in range(config.n_steps):
-        if t % config.epoch_length == 0:
-            snapshot, stored = x, [problem.grad(x, j) for j in range(problem.n)]
-        v = np.mean(stored, axis=0)
-        for i in rng.integers(problem.n, size=config.batch_size):
-            old = stored[i] if copies else problem.grad(snapshot, i)
-            v += (problem.grad(x, i) - old) / config.batch_size
-        x -= config.step_size * v
-        x[:] = problem.prox(x, config.step_size)
-    return x
-
-
-def sgd_in_single_precision(problem, x, config):
-    """No prox, and nothing returned: its last step leaves no trace."""
-    rng, x = np.random.default_rng(config.seed), x.astype("f4")
-    for _ in range(config.n_steps):
-        x -= config.step_size * problem.grad(x, rng.integers(problem.n, size=config.batch_size))
-
-
-def svrg_without_a_draw_at_the_snapshot(problem, x, config):
-    draws = short_last(np.random.default_rng(config.seed), problem.n, config.batch_size, config)
-    for t in range(config.n_steps):
-        if t % config.epoch_length == 0:
-            snapshot, v = x, (full := problem.grad(x))
-        else:
-            v = problem.grad(x, batch := next(draws)) - problem.grad(snapshot, batch) + full
-        x = problem.prox(x - config.step_size * v, config.step_size)
-
-
-def prox_first(problem, x, config):
-    for _ in range(config.n_steps):
-        x = problem.prox(x, config.step_size)
-        x = x - config.step_size * problem.grad(x)
-    return x
-
-
-def ours(problem, x0, config, method, **options):
-    options |= {"epoch_length": config.epoch_length} if method == "svrg" else {}
-    options |= {"step_size": config.step_size, "batch_size": config.batch_size}
-    return minimize(problem, method, n_steps=config.n_steps, x0=x0, seed=config.seed, **options).x

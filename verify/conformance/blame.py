@@ -77,11 +77,17 @@ def blame_suboptimal(flaw: Flaw, probes: Sequence[Probe], is_lawful: bool) -> Ob
     return objection_to(flaw, *_disagreement(flaw, probes, better))
 
 
+def ignores_the_step(probes: Sequence[Probe]) -> bool:
+    """Only a projection may."""
+    prox = probes[0].prox
+    return prox.slope > 0 and all(np.allclose(prox(each.v, 1.0), each.p) for each in probes)
+
+
 def _hint(probes: Sequence[Probe]) -> str:
     prox = probes[0].prox
-    if len({prox.g(x) for x in prox.feasible}) == 1:
-        return ""  # a projection has no use for the step
-    if all(np.allclose(prox(each.v, 1.0), each.p) for each in probes):
+    if not prox.slope:
+        return ""
+    if ignores_the_step(probes):
         return "; it ignores the step"
     at_one = (Probe(prox, each.case._replace(step=1.0)) for each in probes[:60])
     return "" if worst_flaw(is_optimal, at_one, WRONG) else "; it is right at step 1 only"

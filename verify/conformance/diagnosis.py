@@ -9,25 +9,29 @@ from ...solvers.arrays import Array, column
 from ...solvers.loop import prox_step
 from ...solvers.methods.svrg import Snapshot
 from .outcome import Objection
-from .reading import Reading, batches
-from .sightings import SAME_POINT, Points, sighted
+from .reading import Reading
 from .suspects import SUMMED, wrong_estimates
 
+EARLY = "the prox comes before the gradient step"
 SCHEDULE = "the step shrinks as the run goes on, and only a constant step can be replayed"
 
 
 def diagnose(readings: Sequence[Reading]) -> Objection:
     """`readings` got equally far; the first is the most usual variant."""
     reading, got = readings[0], _next_point(readings[0])
-    record, t, n_steps = reading.evidence.record, reading.trail.t, reading.config.n_steps
+    record, t, n_steps = reading.record, reading.trail.t, reading.config.n_steps
     if _has_stopped(reading, got):
+        points = reading.next_points()
+        t += bool((reading.evidence.shown.holds(points) & ~reading.past.holds(points)).any())
         reason = f"it stopped after {t} of the {n_steps} steps in config.n_steps"
-        return record.objection("failed", "stopped", reason, step=t + 1, x=reading.trail.x)
+        return record.objection("failed", "stopped", reason, got=record.returned)
     causes = ((each, cause) for each in readings for cause in _causes(each, got))
     reading, cause = next(causes, (reading, None))
-    if cause is None and sum(len(call.idx) for call in record.calls) < n_steps:
-        reason = "most of its steps ask the problem for no gradient, so they cannot be followed"
-        return record.objection("inconclusive", "unreadable", reason)
+    gradients = sum(len(call.idx) for call in record.calls)
+    if cause is None and gradients < n_steps and not reading.evidence.by_proxes:
+        return record.unreadable(
+            "most of its steps ask the problem for no gradient, so they cannot be followed"
+        )
     batch, expected = _expected(reading, got)
     return record.objection(
         "inconclusive" if cause == SCHEDULE else "failed",
@@ -44,74 +48,65 @@ def diagnose(readings: Sequence[Reading]) -> Objection:
 def earlier_snapshot(reading: Reading) -> int | None:
     """The place in its epoch of an earlier iterate that the solver took for its snapshot."""
     trail, problem, config = reading.trail, reading.problem, reading.config
-    options, first = batches(problem.n, reading.size), max(trail.t - 1, 0) // config.epoch_length
-    for place, each in enumerate(trail.history()[first * config.epoch_length + 1 :], 1):
+    first = max(trail.t - 1, 0) // config.epoch_length * config.epoch_length
+    for place, each in enumerate(trail.history()[first + 1 :], 1):
         for at in (trail, each):
-            v = reading.estimates(at, Snapshot(problem, each.x), options)
-            if reading.evidence.visited(prox_step(problem, at.x, v, config.step_size)).any():
+            v = reading.estimates(at, Snapshot(problem, each.x))
+            if reading.visited(prox_step(problem, at.x, v, config.step_size)).any():
                 return place
     return None
 
 
 def _next_point(reading: Reading) -> Array | None:
     """The first new point at which the solver wants a gradient, or else what it returned."""
-    record, dim = reading.evidence.record, reading.problem.dim
+    record, dim = reading.record, reading.problem.dim
     points = np.reshape([call.point for call in record.calls if call.point is not None], (-1, dim))
     outputs = np.reshape(record.prox_outputs, (-1, dim))
-    taken = outputs[sighted(reading.evidence.asked, outputs) | ~np.isfinite(outputs).all(axis=1)]
-    past = Points([each.x for each in reading.trail.history()], dim)
+    taken = outputs[reading.evidence.asked.holds(outputs) | ~np.isfinite(outputs).all(axis=1)]
     for candidates in (taken, points):
-        if len(new := candidates[~sighted(past, candidates)]):
+        if len(new := candidates[~reading.past.holds(candidates)]):
             return np.array(new[0])
-    return None if any(call.point is None for call in record.calls) else record.returned
+    return None if reading.evidence.bare_calls else record.returned
 
 
 def _has_stopped(reading: Reading, got: Array | None) -> bool:
-    record, trail = reading.evidence.record, reading.trail
+    record, evidence = reading.record, reading.evidence
     if record.returned is not None and got is record.returned:
-        ends = [trail.x, *_right_points(reading).reshape(-1, reading.problem.dim)]
-        return bool(sighted(Points(ends, reading.problem.dim), record.returned))
-    margins = np.array([each.x for each in trail.history()]) @ reading.problem.X.T
+        ends = [reading.trail.x, *reading.next_points().reshape(-1, reading.problem.dim)]
+        return bool(evidence.near(ends).holds(record.returned))
+    margins = reading.path @ reading.problem.X.T
     return got is None and all(
-        np.all(abs(margins[:, call.idx] - call.margins).min(axis=0) <= SAME_POINT)
+        np.all(abs(margins[:, call.idx] - call.margins).min(axis=0) <= evidence.within)
         for call in record.calls
     )
-
-
-def _right_estimates(reading: Reading) -> Array:
-    options = batches(reading.problem.n, reading.size)
-    return reading.estimates(reading.trail, reading.memories(reading.trail), options)
-
-
-def _right_points(reading: Reading) -> Array:
-    v = _right_estimates(reading)
-    return prox_step(reading.problem, reading.trail.x, v, reading.config.step_size)
 
 
 def _causes(reading: Reading, got: Array | None) -> Iterator[str]:
     """Each mistake that would have taken the solver to a new point that it did visit."""
     problem, x, step = reading.problem, reading.trail.x, reading.config.step_size
-    past = Points([each.x for each in reading.trail.history()], problem.dim)
 
     def went_to(points: Array) -> Array:
-        return np.asarray(reading.evidence.visited(points) & ~sighted(past, points))
+        found = reading.visited(points)
+        found[found] = ~reading.past.holds(points[found])
+        return found
 
     if got is not None and not np.all(np.isfinite(got)):
         yield "the iterate is not finite"
-    v, early = _right_estimates(reading), "the prox comes before the gradient step"
-    began_with_prox = reading.start is not reading.evidence.record.trial.x0
-    if began_with_prox and got is not None and sighted(Points([got], len(x)), x - step * v).any():
-        yield early
-    for cause, points in (
-        ("no prox is applied; if the code has none, check it with prox=False", x - step * v),
-        (early, problem.prox(x, step) - step * v),
-        (early, problem.prox(x, step)),
-    ):
-        if went_to(points).any():
-            yield cause
+    v = reading.estimates(reading.trail, reading.memories(reading.trail))
+    unshrunk = x - step * v
+    ends = reading.evidence.near([] if got is None else [got])
+    if reading.began_with_prox and ends.holds(unshrunk).any():
+        yield EARLY
+    if went_to(unshrunk).any():
+        yield "no prox is applied; if the code has none, check it with prox=False"
+    shrunk = np.array([problem.prox(x, step), x - step * problem.weight * np.sign(x)])
+    if went_to(shrunk[:, None, None] - step * v).any():
+        yield f"{EARLY}, or a subgradient of the penalty stands in for it"
     for cause, wrong in wrong_estimates(reading):
         if went_to(prox_step(problem, x, wrong, step)).any():
             yield cause
+    if went_to(problem.prox(x, step)).any():
+        yield f"{EARLY}, or the estimate of the gradient is zero"
     for on_gradient, on_prox in ((1, 1), (1, 0), (0, 1)):
 
         def landing(factor: Array, a: int = on_gradient, b: int = on_prox) -> Array:
@@ -145,19 +140,24 @@ def _wrong_factor(reading: Reading, factor: float, on_gradient: bool, on_prox: b
     return f"the {'step' if on_prox else 'gradient step'} is {factor:.4g} times config.step_size"
 
 
+def _asked_here(reading: Reading) -> list[list[int]]:
+    """The samples in each request for gradients at the last iterate that was followed."""
+    margins = reading.problem.X @ reading.trail.x
+    return [
+        call.idx.tolist()
+        for call in reading.record.calls
+        if np.all(abs(margins[call.idx] - call.margins) <= reading.evidence.within)
+    ]
+
+
 def _expected(reading: Reading, got: Array | None) -> tuple[Array, Array]:
     """Of the batches whose gradients it asked for at x, the one that comes closest; its step."""
     problem, size = reading.problem, reading.size
-    margins = problem.X @ reading.trail.x
-    here = [
-        call.idx.tolist()
-        for call in reading.evidence.record.calls
-        if np.all(abs(margins[call.idx] - call.margins) <= SAME_POINT)
-    ]
+    here = _asked_here(reading)
     singles = [idx[0] for idx in here if len(idx) == 1]
     asked = [sorted(idx) for idx in here if len(idx) == size]
     asked = asked or [sorted(singles[k : k + size]) for k in range(len(singles))]
-    options, points = batches(problem.n, size), _right_points(reading)
+    options, points = reading.options, reading.next_points()
     misses = 0 * points[..., 0] if got is None else np.nan_to_num(abs(points - got).max(axis=-1))
     unasked = np.array([batch not in asked for batch in options.tolist()]) + 0 * misses
     best = np.lexsort((misses.ravel(), unasked.ravel()))[0]
@@ -168,6 +168,9 @@ def _circumstances(reading: Reading) -> str:
     trail, text = reading.trail, "no batch leads to its next point, and no common mistake does"
     if not reading.size:
         return "it is not a proximal gradient step, and no common mistake explains it"
+    sizes = {len(idx) for idx in _asked_here(reading)} - {reading.problem.n}
+    if len(sizes) == 1 and not sizes & {1, reading.size}:
+        text += f"; it asks for {sizes.pop()} samples where batch_size is {reading.size}"
     if trail.t and trail.t % reading.config.epoch_length == 0:
         text += "; this step begins an epoch"
     if trail.batch_known and len(set(trail.batch)) < len(trail.batch):

@@ -3,13 +3,12 @@
 import numpy as np
 
 from ...solvers.arrays import Array
-from .reading import Reading
+from .reading import NEGLIGIBLE, Reading
 from .recorder import Record, Solver, record_run
-from .sightings import SAME_POINT, Points, sighted
 from .trials import MINIMISER, Setting, idle_trial, long_trial
-from .variants import replay
+from .variants import AveragedSVRG, replay
 
-SAME_END = 10 * SAME_POINT  # rounding adds up over a run
+END_SLACK = 10  # rounding adds up over a run
 IDLE_RUNS = 20
 # The share of the first gap that may remain, and how far away the run starts. SGD with a constant
 # step stalls at a noise floor, so it starts far above that.
@@ -18,31 +17,33 @@ GAP_LEFT_WITHOUT_NOISE = (1e-4, 1.0)
 
 
 def check_end_point(reading: Reading) -> None:
-    """Replay the draws from the start, without looking at the solver, and compare the ends."""
-    record, trail, dim = reading.evidence.record, reading.trail, reading.problem.dim
-    ends = replay(record.trial, reading.estimator, reading.start, reading.draws())
+    record, trail = reading.record, reading.trail
     got = trail.x if record.returned is None else record.returned
+    # One step beyond the end may have been logged, but not two.
     longer = reading.step(reading.step([trail]))
-    past = Points([each.x for each in trail.history()], dim)
-    if longer and not sighted(past, np.array([longer[0].previous.x, longer[0].x])).any():
+    if longer and not reading.past.holds(np.array([longer[0].previous.x, longer[0].x])).any():
         reason = f"it takes more than the {trail.t} steps in config.n_steps"
         raise record.objection("failed", "end point", reason)
-    if record.returned is None and reading.start is not record.trial.x0:
+    if record.returned is None and reading.began_with_prox:
         reason = "it begins with a prox; return the last iterate, to show that it ends with one"
-        raise record.objection("inconclusive", "unreadable", reason)
-    if not sighted(Points(ends, dim, SAME_END), got):
+        raise record.unreadable(reason)
+    ends = [trail.x]
+    if trail.error > NEGLIGIBLE or isinstance(reading.estimator, AveragedSVRG):
+        ends = replay(record.trial, reading.estimator, reading.start, reading.draws())
+    if not reading.evidence.near(ends, END_SLACK).holds(got):
         raise record.objection(
             "failed", "end point", _wrong_end(reading, got), got=got, expected=ends[0]
         )
 
 
 def _wrong_end(reading: Reading, got: Array) -> str:
-    path = np.array([each.x for each in reading.trail.history()])
-    distances, last = abs(path - got).max(axis=1), len(path) - 1
-    if distances[last] <= SAME_POINT:
+    distances, last = abs(reading.path - got).max(axis=1), reading.trail.t
+    if distances[last] <= reading.evidence.within:
         return "each step is close to the reference, but small errors add up over the run"
-    if distances.min() <= SAME_POINT:
+    if distances.min() <= reading.evidence.within:
         return f"it returns iterate {distances.argmin()}, not the last one, which is {last}"
+    if reading.evidence.near([got]).holds(reading.next_points()).any():
+        return f"it takes one step more than the {last} in config.n_steps"
     return "its steps are right, but it does not return the last iterate"
 
 
@@ -65,6 +66,8 @@ def check_persistence(solver: Solver, prox: bool, rng: np.random.Generator) -> N
 def _gave_up(record: Record) -> bool:
     """It asked for fewer gradients than there are steps, and not because it skips empty rows."""
     (problem, _, config), calls = record.trial, record.calls
+    if not calls:
+        return 0 < len(record.prox_outputs) < config.n_steps
     skips = not any(len(call.idx) == 1 and not problem.X[call.idx].any() for call in calls)
     return sum(len(call.idx) for call in calls) < config.n_steps and not skips
 

@@ -59,12 +59,16 @@ def is_a_prox(probe: Probe, tol: float) -> Flaw | None:
     return next((flaw for flaw in flaws if flaw.error >= tol), None)
 
 
+def _length(x: Array) -> float:
+    return math.sqrt(x.dot(x))
+
+
 def _firmness(probe: Probe) -> Flaw:
     """‖p − q‖² ≤ ⟨p − q, v − w⟩ puts p − q in the ball that has v − w as its diameter."""
     flaws = []
     for w, q in probe.neighbours:
         radius = (probe.v - w) / 2
-        outside = np.linalg.norm(probe.p - q - radius) - np.linalg.norm(radius)
+        outside = _length(probe.p - q - radius) - _length(radius)
         error = outside / (2 * math.sqrt(w.size) * max(probe.scale, abs(w).max()))
         symptom = "it is not firmly non-expansive: ‖p − q‖² > ⟨p − q, v − w⟩ for p = prox(v)"
         flaws.append(Flaw(error, probe, symptom + " and q = prox(w)", {"w": w, "prox_of_w": q}))
@@ -75,9 +79,9 @@ def _step_consistency(probe: Probe, share: float) -> Flaw:
     """(v − p)/step is a subgradient at p, so p is also the prox of a nearer w at a smaller step."""
     w, step = probe.p + share * (probe.v - probe.p), share * probe.step
     q = probe.prox(w, step)
-    error = np.linalg.norm(q - probe.p) / (2 * math.sqrt(w.size) * probe.scale)
+    error = _length(q - probe.p) / (2 * math.sqrt(w.size) * probe.scale)
     symptom = (
         "its answers at two steps fit no one convex function: if prox(v, step) is right, "
         "prox(w, other step) must be the same point"
     )
-    return Flaw(float(error), probe, symptom, {"w": w, "other_step": step, "prox_of_w": q})
+    return Flaw(error, probe, symptom, {"w": w, "other_step": step, "prox_of_w": q})

@@ -8,9 +8,10 @@ import numpy as np
 
 from ...solvers.arrays import Array, squared_norm
 from .laws import Flaw, Probe
+from .user_prox import SINGLE_VALUE
 
 LENGTHS = np.array([1, 0.1, 0.01, 0.001])
-ROUNDING = 1e-12
+ROUNDING, SINGLE_ROUNDING = 1e-12, 1e-6
 WALL_SLACK = 1e-4  # an indicator is usually written to let in points that are just outside
 MOST_AXES = 16
 OUTSIDE = "the value at its output is infinite"
@@ -49,21 +50,21 @@ def is_optimal(probe: Probe, tol: float, among_outputs: bool = False) -> Flaw | 
 @cache
 def _three_point_gap() -> Callable[..., Array]:
     """The left side of Lemma 4 less the right. Importing the claim takes a while."""
+    from sympy import lambdify
+
     from ..claims.prox import distances, g_rise, prox_three_point
-    from ..evaluate import Floats
     from ..symbols import eta
 
-    def gap(v: Array, p: Array, z: Array, step: float, rise: Array) -> Array:
-        evaluate = Floats({g_rise: rise, eta: step, **distances(v, p, z)})
-        return np.asarray(evaluate(prox_three_point.then.lhs) - evaluate(prox_three_point.then.rhs))
-
-    return gap
+    symbols = [g_rise, eta, *distances(*np.zeros((3, 1)))]
+    formula = lambdify(symbols, prox_three_point.then.lhs - prox_three_point.then.rhs, "math")
+    return lambda v, p, z, step, rise: formula(rise, step, *distances(v, p, z).values())
 
 
 def _lemma_excess(probe: Probe, p: Array, z: Array) -> Array:
     at_p, at_z = probe.prox.g(p), np.array([probe.prox.g_anywhere(each) for each in z])
     terms = abs(at_p) + (squared_norm(z - probe.v) + squared_norm(p - probe.v)) / probe.step
-    excess: Array = _three_point_gap()(probe.v, p, z, probe.step, at_p - at_z) - ROUNDING * terms
+    rounding = ROUNDING * terms + SINGLE_ROUNDING * abs(at_p) * (SINGLE_VALUE in probe.prox.habits)
+    excess: Array = _three_point_gap()(probe.v, p, z, probe.step, at_p - at_z) - rounding
     return excess
 
 

@@ -8,18 +8,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...solvers.errors import BadInput, positive, whole
-from .blame import blame_lawless, blame_suboptimal, objection_to, shrunk_accident
+from .blame import blame_lawless, blame_suboptimal, ignores_the_step, objection_to, shrunk_accident
 from .inputs import Input, inputs
 from .laws import WRONG, Flaw, Probe, is_a_prox, worst_flaw
 from .optimality import is_optimal
 from .outcome import Objection, Outcome, accepts, name_of, objected, require_function
-from .user_prox import UserProx
+from .user_prox import SINGLE, UserProx
 
 Shape = tuple[int, ...]
 USUAL_SHAPE, OTHER_SHAPES = (4,), ((1,), (2,), (9,))
 INPUTS, INPUTS_OF_OTHER_SHAPES = 192, 24
 LARGEST_SIZE, MOST_AXES = 2500, 8
-DOUBLE_TOL, SINGLE_TOL = 1e-8, 1e-5
+LEAST_TOL, DOUBLE_TOL, SINGLE_TOL = 1e-14, 1e-8, 1e-5
+LIGHT = 0.01  # as the slope of a penalty
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +49,8 @@ def check_prox(
     """
     function, value = _functions(prox, value)
     seed = whole("seed", seed, least=0)
-    if tol is not None and positive("tol", tol) >= 1:
-        raise BadInput(f"tol must be below 1, not {tol!r}")
+    if tol is not None and not LEAST_TOL <= positive("tol", tol) < 1:
+        raise BadInput(f"tol must be at least {LEAST_TOL:g} and below 1, not {tol!r}")
     user = UserProx(function, value, USUAL_SHAPE if shape is None else _checked_shape(shape))
     exam = _Exam(None if tol is None else float(tol), np.random.default_rng(seed))
     try:
@@ -126,8 +127,7 @@ class _Exam:
     cases: int = 0
 
     def tolerance(self, prox: UserProx) -> float:
-        is_single = "computes in single precision" in prox.habits
-        return self.tol or (SINGLE_TOL if is_single else DOUBLE_TOL)
+        return self.tol or (SINGLE_TOL if SINGLE in prox.habits else DOUBLE_TOL)
 
     def run(self, prox: UserProx, count: int) -> None:
         self.shapes.append(prox.shape)
@@ -163,7 +163,6 @@ class _Exam:
         lawless = worst_flaw(is_a_prox, probes, tol)
         is_lawful = lawless is None or lawless.error < WRONG
         if prox.value is not None:
-            prox.outputs = [probe.p for probe in probes[:96]]
             if len(prox.feasible):
                 suboptimal = worst_flaw(is_optimal, probes, tol)
             elif is_lawful and prox.g(probes[0].p) == math.inf:
@@ -171,6 +170,7 @@ class _Exam:
                 raise Objection("inconclusive", "value", reason, x=probes[0].p.reshape(prox.shape))
         # An iterative method does not err in a way that keeps every law of a prox.
         if suboptimal and suboptimal.error >= (WRONG if lawless else min(WRONG, 100 * tol)):
+            is_lawful = is_lawful and not (lawless and ignores_the_step(probes))
             raise blame_suboptimal(suboptimal, probes, is_lawful)
         if lawless and not is_lawful:
             raise blame_lawless(lawless)
@@ -196,6 +196,14 @@ def _probes(prox: UserProx, cases: Sequence[Input]) -> list[Probe]:
         # Its radius or its threshold may lie further out.
         far = (case._replace(v=size * case.v) for size in (1e3, 1e6) for case in cases[::8])
         probes += [Probe(prox, case) for case in far]
+    prox.outputs = [probe.p for probe in probes[:96]]
+    if prox.value is not None and 0 < prox.slope < LIGHT:
+        # At usual steps, a plain fault in a light penalty is as small as an iterative error.
+        longer = min(1 / prox.slope, 1e6)
+        probes += [Probe(prox, case._replace(step=longer * case.step)) for case in cases[::5]]
+    entries = np.concatenate([each.p for each in probes])
+    if np.all(entries == entries.astype(np.float32)) and len(np.unique(entries)) > len(cases) / 2:
+        prox.habits.add(SINGLE)
     if "returns None" in prox.habits and "works in place" not in prox.habits:
         raise Objection("failed", "prox", "the prox returns None, and does not change v in place")
     return probes

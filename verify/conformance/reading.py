@@ -7,7 +7,7 @@ is assumed about how the solver asks for gradients, or about what else it asks f
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +15,11 @@ import numpy as np
 from ...solvers import GD, Draw, Estimator
 from ...solvers.arrays import Array
 from ...solvers.loop import prox_step
-from .sightings import SAME_POINT, Evidence, Points, Sightings, sighted
+from .sightings import Evidence, Margins, Points, Sightings
 from .variants import AveragedSVRG, Variant
 
 TRAILS_KEPT = 4
+NEGLIGIBLE = 1e-10  # as the sum of the errors of all steps
 TIE_RATIO, TIE_FLOOR = 8, 1e-13  # batches that fit about equally well cannot be told apart
 
 
@@ -39,6 +40,7 @@ class Trail(NamedTuple):
     """One account of the run up to x. A second index set shows only in the step after its own."""
 
     x: Array
+    key: bytes  # the same for points that differ by rounding alone
     t: int = 0
     previous: Any = None  # the Trail one step back; the fields below describe the step from there
     memory: Any = None
@@ -68,23 +70,58 @@ class Reading:
     start: Array
 
     def __post_init__(self) -> None:
-        self.problem, _, self.config = self.evidence.record.trial
+        self.record = self.evidence.record
+        self.problem, _, self.config = self.record.trial
         self.estimator: Estimator = self.variant.estimator(self.config)
         self.size = 0 if isinstance(self.estimator, GD) else self.config.batch_size
-        self.trail, trails = Trail(self.start), [Trail(self.start)]
-        while trails and trails[0].t < self.config.n_steps:
-            trails = self.step(trails)
-            self.trail = trails[0] if trails else self.trail
-        if trails and (returned := self.evidence.record.returned) is not None:
-            self.trail = min(trails, key=lambda trail: abs(trail.x - returned).max() > SAME_POINT)
+        self.options = batches(self.problem.n, self.size)
+        # A pass that is cut into nearly equal parts has batches of the neighbouring sizes.
+        sizes = [k for k in (self.size - 1, self.size + 1) if self.size > 1 and k > 1]
+        self._uneven = [batches(self.problem.n, k, repeats=False) for k in sizes]
+        trails = [Trail(self.start, _key(self.start))]
+        while trails[0].t < self.config.n_steps and (longer := self.step(trails)):
+            trails = longer
+        self.trail = trails[0]
+        if self.trail.t == self.config.n_steps and (end := self.record.returned) is not None:
+            self.trail = min(
+                trails, key=lambda each: abs(each.x - end).max() > self.evidence.within
+            )
 
     @property
     def complete(self) -> bool:
         """A solver that returns None and keeps its iterates to itself hides its last step."""
-        record, missing = self.evidence.record, self.config.n_steps - self.trail.t
-        if missing == 1 and record.returned is None:
-            return not sighted(Points(record.prox_outputs, self.problem.dim), self.trail.x)
+        missing = self.config.n_steps - self.trail.t
+        if missing == 1 and self.record.returned is None:
+            return not self.evidence.near(self.record.prox_outputs).holds(self.trail.x)
         return missing == 0
+
+    @property
+    def by_margins(self) -> bool:
+        return isinstance(self.sightings, Margins)
+
+    @property
+    def began_with_prox(self) -> bool:
+        return self.start is not self.record.trial.x0
+
+    @cached_property
+    def path(self) -> Array:
+        return np.array([each.x for each in self.trail.history()])
+
+    @cached_property
+    def past(self) -> Points:
+        return self.evidence.near(list(self.path))
+
+    def visited(self, candidates: Array) -> Array:
+        """Did it want a gradient there? A margin, which shows only a part, is a last resort."""
+        found = self.evidence.asked.holds(candidates)
+        if self.by_margins or self.evidence.bare_calls:
+            found |= self.evidence.margins.holds(candidates)
+        return found
+
+    def next_points(self) -> Array:
+        """Where the reference may go from the end of the trail."""
+        v = self.estimates(self.trail, self.memories(self.trail))
+        return prox_step(self.problem, self.trail.x, v, self.config.step_size)
 
     def draws(self) -> list[Draw]:
         steps = self.trail.history()[1:]
@@ -117,27 +154,29 @@ class Reading:
 
     def memories(self, trail: Trail) -> Any:
         """The memory at `trail`, with a leading axis if there is a choice of second sets."""
-        seconds = self.seconds(trail)
-        return self.memory(trail, seconds[:, None] if len(seconds) > 1 else seconds[0])
+        if self.estimator.index_sets == 2 and trail.t:
+            return self.memory(trail, self.seconds(trail)[:, None])
+        return self.memory(trail, trail.batch)
 
-    def estimates(self, trail: Trail, memory: Any, options: Array) -> Array:
+    def estimates(self, trail: Trail, memory: Any, options: Array | None = None) -> Array:
         """v, with shape (memories, batches, dim)."""
+        options = self.options if options is None else options
         v = self.estimator.estimate(self.problem, memory, trail.x, Draw(trail.t, options, options))
-        return v + np.zeros((1, len(options), 1))
+        return v.reshape(-1, len(options), self.problem.dim)
 
     def step(self, trails: list[Trail]) -> list[Trail]:
         """The best accounts that are one step longer."""
-        n, size = self.problem.n, self.size
-        # A pass that is cut into nearly equal parts has batches of the neighbouring sizes.
-        uneven = [batches(n, k, False) for k in (size - 1, size + 1) if size > 1 and k > 1]
-        for options in (batches(n, size), *uneven):
-            longer = [each for trail in trails for each in self._extend(trail, options)]
-            if longer:
-                best: dict[bytes, Trail] = {}
-                for trail in sorted(longer, key=lambda each: (each.standstills, each.error)):
-                    best.setdefault(_key(trail.x), trail)
-                return list(best.values())[:TRAILS_KEPT]
-        return []
+        longer: list[Trail] = []
+        is_exact = all(trail.error < NEGLIGIBLE for trail in trails[:1])
+        for options in (self.options, *self._uneven):
+            longer += (each for trail in trails for each in self._extend(trail, options))
+            # After exact steps, a rough fit may be chance: a batch of another size may fit better.
+            if any(each.error < NEGLIGIBLE or not is_exact for each in longer):
+                break
+        best: dict[bytes, Trail] = {}
+        for trail in sorted(longer, key=lambda each: (each.standstills, each.error)):
+            best.setdefault(trail.key, trail)
+        return list(best.values())[:TRAILS_KEPT]
 
     def _extend(self, trail: Trail, options: Array) -> Iterator[Trail]:
         seconds, memory = self.seconds(trail), self.memories(trail)
@@ -148,10 +187,11 @@ class Reading:
         sightings = self.evidence.shown if is_last else self.sightings
         for landing in self._landings(memory, x_next, is_last):
             distances, points = sightings.nearest(landing)
-            for ties in _ties(distances, points):
+            for key, ties in _ties(distances, points):
                 (second, batch), best = divmod(ties[0], len(options)), ties[0]
                 yield Trail(
                     x=points[best],
+                    key=key,
                     t=trail.t + 1,
                     previous=trail,
                     memory=memory if len(seconds) == 1 else self.memory(trail, seconds[second]),
@@ -160,7 +200,7 @@ class Reading:
                     earlier_second=seconds[second],
                     batch_known=all(tie % len(options) == batch for tie in ties),
                     earlier_second_known=all(tie // len(options) == second for tie in ties),
-                    standstills=trail.standstills + (_key(points[best]) == _key(trail.x)),
+                    standstills=trail.standstills + (key == trail.key),
                     error=trail.error + distances[best],
                 )
 
@@ -177,10 +217,10 @@ def _key(point: Array) -> bytes:
     return (point.round(9) + 0.0).tobytes()
 
 
-def _ties(distances: Array, points: Array) -> Iterator[list[int]]:
+def _ties(distances: Array, points: Array) -> Iterator[tuple[bytes, list[int]]]:
     """For each point that was found, the candidates that fit it best, the very best first."""
     groups: dict[bytes, list[int]] = {}
-    for i in sorted(np.flatnonzero(distances < np.inf).tolist(), key=distances.__getitem__):
+    for i in sorted(np.isfinite(distances).nonzero()[0].tolist(), key=distances.__getitem__):
         groups.setdefault(_key(points[i]), []).append(i)
-    for group in groups.values():
-        yield [i for i in group if distances[i] <= TIE_RATIO * distances[group[0]] + TIE_FLOOR]
+    for key, group in groups.items():
+        yield key, [i for i in group if distances[i] <= TIE_RATIO * distances[group[0]] + TIE_FLOOR]

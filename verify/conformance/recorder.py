@@ -1,21 +1,23 @@
 """The problem that a user's solver is handed: it answers every call, and writes it down."""
 
+import copy
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...solvers import LinearProblem, Problem
-from ...solvers.arrays import Array, Scalar
+from ...solvers import Problem
+from ...solvers.arrays import Array, Scalar, mean_row
 from ..user_code import describe_error
 from .outcome import Objection
 from .trials import Config, Trial
 
 Solver = Callable[[Any, Array, Config], Any]
 CALLS_PER_STEP = 500
+NOT_INDICES = (set, frozenset, tuple, range)  # numpy indexes with them only as lists
 SAME_DATA = 1e-5  # rows and labels are known again after a trip through single precision
 
 
@@ -39,6 +41,9 @@ class Record:
         run = {"n": self.trial.problem.n, **asdict(self.trial.config)}
         return Objection(*arguments, **witness, run=run)
 
+    def unreadable(self, reason: str, **witness: Any) -> Objection:
+        return self.objection("inconclusive", "unreadable", reason, **witness)
+
 
 class Interruption(BaseException):
     """Not an Exception, so that the solver's own `except Exception` lets it through."""
@@ -48,16 +53,25 @@ class Recorder(Problem):
     def __init__(self, record: Record) -> None:
         self._record, self._problem = record, record.trial.problem
         self._calls_left = CALLS_PER_STEP * record.trial.config.n_steps
-        problem: LinearProblem = self._problem
+        problem = self._problem
         self.n, self.dim, self.lipschitz = problem.n, problem.dim, problem.lipschitz
         self.X, self.y, self.penalty = problem.X.copy(), problem.y.copy(), problem.penalty
+        self._samples = np.arange(self.n)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """A copy must write to the same record."""
+        return copy.copy(self)
 
     def grad(self, x: Any, idx: Any = None) -> Array:
-        point, samples = self._noted(x, idx)
-        return self._problem.grad_rows(point, self._problem.X[samples], self._problem.y[samples])
+        return mean_row(self.grads(x, idx))
 
     def grads(self, x: Any, idx: Any = None) -> Array:
-        return self._problem.grads(*self._noted(x, idx))
+        self._count()
+        point, samples = self._point(x), self._samples
+        if idx is not None:
+            samples = samples[list(idx) if isinstance(idx, NOT_INDICES) else idx].ravel()
+        self._record.calls.append(Call(samples, self._problem.X.dot(point)[samples], point))
+        return self._problem.grads(point, samples)
 
     def grad_rows(self, x: Any, X: Any, y: Any) -> Array:
         """The mean gradient over these rows of `X` and their labels."""
@@ -66,7 +80,7 @@ class Recorder(Problem):
         if rows.size != idx.size * self.dim:
             raise ValueError(f"grad_rows got rows of shape {rows.shape} but {idx.size} labels")
         rows = rows.reshape(-1, self.dim)
-        if np.any(abs(rows - self._problem.X[idx]) > SAME_DATA):
+        if (abs(rows - self._problem.X[idx]) > SAME_DATA).any():
             if np.all(abs(rows[:, None] - self._problem.X).max(-1).min(-1) <= SAME_DATA):
                 self._stop("failed", "data", "it pairs a row of X with the label of another row")
             self._stop("inconclusive", "unreadable", "it passes rows that are not in problem.X")
@@ -75,7 +89,9 @@ class Recorder(Problem):
     def dloss(self, margin: Any, y: Any) -> Scalar:
         """The derivative of the loss in the margin."""
         self._count()
-        margins, idx = np.broadcast_arrays(np.array(margin, float), self._samples_labelled(y))
+        margins, idx = np.array(margin, float), self._samples_labelled(y)
+        if margins.shape != idx.shape:
+            margins, idx = np.broadcast_arrays(margins, idx)
         self._record.calls.append(Call(idx.ravel(), margins.ravel(), None))
         return self._problem.dloss(margins, self._problem.y[idx])
 
@@ -90,15 +106,6 @@ class Recorder(Problem):
         self._count()
         return self._problem.smooth_value(self._point(x))
 
-    def _noted(self, x: Any, idx: Any) -> tuple[Array, Array]:
-        self._count()
-        point, samples = self._point(x), np.arange(self.n)
-        if idx is not None:
-            listed = list(idx) if isinstance(idx, set | frozenset | tuple | range) else idx
-            samples = np.ravel(samples[listed])
-        self._record.calls.append(Call(samples, self._problem.X[samples] @ point, point))
-        return point, samples
-
     def _point(self, x: Any) -> Array:
         point = np.array(x, dtype=float)
         if point.shape != (self.dim,):
@@ -108,7 +115,7 @@ class Recorder(Problem):
     def _samples_labelled(self, y: Any) -> Array:
         """No two labels are equal, so a label names its sample."""
         gaps = abs(np.asarray(y, dtype=float)[..., None] - self._problem.y)
-        if not np.all(gaps.min(axis=-1) <= SAME_DATA):
+        if np.count_nonzero(gaps <= SAME_DATA) != gaps.size // self.n:
             self._stop("inconclusive", "unreadable", "it passes labels that are not in problem.y")
         return np.asarray(gaps.argmin(axis=-1))
 
@@ -133,13 +140,15 @@ def record_run(solver: Solver, trial: Trial) -> Record:
         raise record.objection("failed", "crash", f"it raised {describe_error(error)}") from error
     if returned is not None:
         try:
-            record.returned = np.array(returned, dtype=float).reshape(trial.problem.dim)
-        except (TypeError, ValueError):
+            record.returned = (
+                np.asarray(returned).astype(float, casting="same_kind").reshape(trial.problem.dim)
+            )
+        except Exception:
             reason = (
                 f"it returned a {type(returned).__name__} that is not one point; "
                 "return the last iterate alone, or None"
             )
-            raise record.objection("inconclusive", "unreadable", reason) from None
+            raise record.unreadable(reason) from None
     return record
 
 

@@ -34,7 +34,7 @@ class Bet(NamedTuple):
 
 
 def masks(run: Run) -> Array:
-    return np.array([UNKNOWN if b is None else sum({1 << int(j) for j in b}) for b in run])
+    return np.array([UNKNOWN if b is None else sum({1 << j for j in b.tolist()}) for b in run])
 
 
 def members(mask: int) -> list[int]:
@@ -160,6 +160,7 @@ def _bets(drawn: Array, possible: Array, ways: Array, partners: Array | None) ->
     if np.any(count(possible) > 1):
         yield from bets_on(equal, "batch", fixed(possible))
     yield from bets_on(overlap, "earlier", {lag: earlier(drawn, lag) for lag in LAGS})
+    yield from bets_on(equal, "earlier", {1: earlier(drawn, 1)})
     if partners is not None:
         yield from bets_on(overlap, "partner", {k: np.roll(partners, k) for k in (-1, 0, 1)})
 

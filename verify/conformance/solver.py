@@ -14,8 +14,8 @@ from .outcome import Objection, Outcome, name_of, objected, require_function
 from .reading import Reading
 from .recorder import Record, Solver, record_run
 from .sampler import ERROR_RATE, check_sampler, distinct_runs
-from .sightings import SAME_POINT, Evidence, Margins, sighted
-from .trials import ANY_BATCH, ONE_SAMPLE, Setting, replay_trial
+from .sightings import Evidence, Margins, Sightings
+from .trials import ANY_BATCH, FAR, ONE_SAMPLE, Setting, Trial, far_trial, replay_trial
 from .variants import VARIANTS, Variant
 
 SAMPLED = {
@@ -109,26 +109,26 @@ class _Exam:
     notes: list[str] = field(default_factory=list)
 
     def run(self) -> Variant:
-        settings = self.settings[:1] if self.method == "gd" else self.settings
-        readings = {each: [self._follow(each) for _ in range(each.runs)] for each in settings}
-        trails = [reading.trail for runs in readings.values() for reading in runs]
+        first, is_gd = self.settings[0], self.method == "gd"
+        settings = [first, self.settings[1]._replace(runs=1)] if is_gd else self.settings
+        readings = {
+            each: [self._follow(replay_trial(each, self.prox, self.rng)) for _ in range(each.runs)]
+            for each in settings
+        }
+        far = [self._follow(far_trial(self.prox, self.rng)) for _ in range(FAR.runs)]
+        trails = [reading.trail for runs in (*readings.values(), far) for reading in runs]
         steps = sum(trail.t for trail in trails)
         error = sum(trail.error for trail in trails) / steps
         closeness = f"to {error:.0e} on average" if error > 1e-13 else "up to rounding"
         self.checks.append(f"{steps} steps match the reference, {closeness}")
-        if self.method != "gd":
+        if not is_gd:
             self._sample(readings)
         check_persistence(self.solver, self.prox, self.rng)
-        self.checks.append(
-            check_convergence(self.solver, self.method, self.settings[0], self.prox, self.rng)
-        )
-        return readings[settings[0]][0].variant
+        self.checks.append(check_convergence(self.solver, self.method, first, self.prox, self.rng))
+        return far[0].variant
 
-    def _record(self, setting: Setting) -> Record:
-        return record_run(self.solver, replay_trial(setting, self.prox, self.rng))
-
-    def _follow(self, setting: Setting) -> Reading:
-        record, stuck = self._record(setting), []
+    def _follow(self, trial: Trial) -> Reading:
+        record, stuck = record_run(self.solver, trial), []
         for reading in _readings(record, [self.variant] if self.variant else VARIANTS[self.method]):
             if reading.complete:
                 check_end_point(reading)
@@ -136,25 +136,38 @@ class _Exam:
                 return reading
             stuck.append(reading)
         furthest = _furthest(stuck)
-        self._rule_out_lookalikes(furthest, setting)
+        self._rule_out_lookalikes(furthest)
         raise diagnose(furthest)
 
-    def _rule_out_lookalikes(self, stuck: Sequence[Reading], setting: Setting) -> None:
+    def _rule_out_lookalikes(self, stuck: Sequence[Reading]) -> None:
         """Correct code that cannot be followed must not be taken for faulty code."""
         first = stuck[0]
-        record, t = first.evidence.record, first.trail.t
-        if first.sightings is first.evidence.margins and first.estimator.index_sets == 1:
-            rough = Margins(record.calls, first.problem.X, SAME_POINT / 10)
-            if Reading(first.evidence, rough, first.variant, first.start).trail.t > t + 20:
-                reason = "it shows only margins, and they are too inexact to reveal its iterates"
-                raise record.objection("inconclusive", "unreadable", reason)
-        if self.method == "svrg" and t and (t + 1) % setting.epoch_length <= 1:
-            plain = VARIANTS["svrg"][:1]
-            others = (_furthest(list(_readings(self._record(setting), plain))) for _ in range(16))
-            places: set[int | None] = {None}
-            if any(len(places := places | {earlier_snapshot(o[0])}) > 2 for o in others):
-                reason = "it seems to draw its snapshot at random, which this check cannot replay"
-                raise record.objection("inconclusive", "unreadable", reason)
+        record, t = first.record, first.trail.t
+        if first.evidence.by_proxes and not t:
+            raise record.unreadable(
+                "it asks for no gradient at x0, and its first step is not the reference's; "
+                "start from x0, and ask the problem for the gradients"
+            )
+        if first.by_margins and any(map(_fits_roughly, stuck)):
+            raise record.unreadable(
+                "it shows only margins, and they are too inexact to reveal its iterates"
+            )
+        is_near_a_snapshot = t and (t + 1) % first.config.epoch_length <= 1
+        if self.method == "svrg" and is_near_a_snapshot and self._snapshot_varies():
+            raise record.unreadable(
+                "it seems to draw its snapshot at random, which this check cannot replay"
+            )
+
+    def _snapshot_varies(self) -> bool:
+        first, places = self.settings[0], set()
+        for _ in range(16):
+            record = record_run(self.solver, replay_trial(first, self.prox, self.rng))
+            places.add(
+                earlier_snapshot(_furthest(list(_readings(record, VARIANTS["svrg"][:1])))[0])
+            )
+            if len(places - {None}) > 1:
+                return True
+        return False
 
     def _sample(self, readings: dict[Setting, list[Reading]]) -> None:
         seen: list[Sampling] = []
@@ -178,25 +191,36 @@ class _Exam:
 
 
 def _readings(record: Record, variants: Sequence[Variant]) -> Iterator[Reading]:
-    problem, x0, config = record.trial
-    if not any(call.idx.size for call in record.calls):
-        if record.returned is not None and np.array_equal(record.returned, x0):
-            raise record.objection("failed", "stopped", "it returned x0 without taking a step")
-        reason = "it never asks the problem for a gradient, so its steps cannot be followed"
-        raise record.objection("inconclusive", "unreadable", reason)
-    evidence = Evidence(record)
-    ways = (evidence.asked, evidence.margins, evidence.shown)
-    # Some code first sends x0 through the prox, to make it feasible.
-    for start in (x0, problem.prox(x0, config.step_size)):
-        if evidence.visited(start):
-            for sightings in (way for way in ways if sighted(way, start)):
-                yield from (Reading(evidence, sightings, each, start) for each in variants)
-            return
-    reason = (
-        "it asks for no gradient at x0, so its steps cannot be followed; start from x0, and if "
-        "only dloss is called, compute the margins in double precision"
-    )
-    raise record.objection("inconclusive", "unreadable", reason, x0=x0)
+    evidence, x0 = Evidence(record), record.trial.x0
+    if (start := evidence.start) is not None:
+        for way in (way for way in _ways(evidence) if way.holds(start)):
+            yield from (Reading(evidence, way, each, start) for each in variants)
+    elif any(call.idx.size for call in record.calls):
+        raise record.unreadable(
+            "it asks for no gradient at x0, so its steps cannot be followed; start from x0, and "
+            "if only dloss is called, compute the margins in double precision"
+        )
+    elif record.returned is not None and np.array_equal(record.returned, x0):
+        raise record.objection("failed", "stopped", "it returned x0 without taking a step")
+    else:
+        raise record.unreadable(
+            "it never asks the problem for a gradient, so its steps cannot be followed"
+        )
+
+
+def _ways(evidence: Evidence) -> Iterator[Sightings]:
+    yield evidence.asked
+    yield evidence.margins
+    yield evidence.shown
+
+
+def _fits_roughly(stuck: Reading) -> bool:
+    """Does it get further in single precision? With two index sets, something always would."""
+    if stuck.estimator.index_sets == 2:
+        return False
+    rough = Margins(stuck.record.calls, stuck.problem.X, stuck.evidence.within / 10)
+    reach = Reading(stuck.evidence, rough, stuck.variant, stuck.start).trail.t
+    return reach > (stuck.trail.t + 2 if stuck.trail.t else 0)
 
 
 def _furthest(stuck: Sequence[Reading]) -> list[Reading]:

@@ -9,7 +9,7 @@ from ...solvers import GD, SAGA, SVRG, Draw
 from ...solvers.arrays import Array
 from ...solvers.methods.saga import Gradients
 from ...solvers.methods.svrg import Snapshot
-from .reading import Reading, batches
+from .reading import Reading
 
 Suspects = Iterator[tuple[str, Array]]
 SUMMED = "the batch is summed, not averaged"
@@ -35,20 +35,16 @@ def wrong_estimates(reading: Reading) -> Suspects:
         yield from _early_updates(reading)
         if reading.trail.t:
             for cause, memory in _wrong_updates(reading):
-                yield cause, reading.estimates(reading.trail, memory, _options(reading))
-
-
-def _options(reading: Reading) -> Array:
-    return batches(reading.problem.n, reading.size)
+                yield cause, reading.estimates(reading.trail, memory)
 
 
 def _wrong_weights(reading: Reading) -> Suspects:
     trail, n, m = reading.trail, reading.problem.n, reading.size
-    memory, plain = reading.memories(trail), reading.problem.grad(trail.x, _options(reading))
+    memory, plain = reading.memories(trail), reading.problem.grad(trail.x, reading.options)
     is_saga = isinstance(memory, Gradients)
     anchor = memory.mean if is_saga else memory.gradient
     name = "the mean of the table" if is_saga else "the snapshot's full gradient"
-    v = reading.estimates(trail, memory, _options(reading))
+    v = reading.estimates(trail, memory)
     change = v - anchor
     unused = "the table is never used or never updated" if is_saga else "no snapshot is used"
     yield f"it is plain SGD: {unused}", plain
@@ -74,11 +70,10 @@ def _wrong_weights(reading: Reading) -> Suspects:
 
 def _wrong_snapshots(reading: Reading) -> Suspects:
     problem, trail, length = reading.problem, reading.trail, reading.config.epoch_length
-    path = [each.x for each in trail.history()]
-    due = trail.t - trail.t % length
+    path, due = reading.path, trail.t - trail.t % length
     recent = range(max(0, due - length), trail.t + 1)
     for point, gradient in sorted(product(recent, recent), key=lambda pair: pair[0] != pair[1]):
-        v = reading.estimates(trail, Snapshot(problem, path[point]), _options(reading))
+        v = reading.estimates(trail, Snapshot(problem, path[point]))
         v = v - problem.grad(path[point]) + problem.grad(path[gradient])
         if point == gradient:
             how = "was not refreshed" if point == due - length else "was taken at the wrong time"
@@ -92,21 +87,21 @@ def _wrong_snapshots(reading: Reading) -> Suspects:
 
 
 def _early_updates(reading: Reading) -> Suspects:
-    trail, options = reading.trail, _options(reading)
+    trail, options = reading.trail, reading.options
     for second in reading.seconds(trail):
         memory = reading.memory(trail, second)
         draw = Draw(trail.t, options, options[:, None])
         updated = reading.estimator.update(reading.problem, memory, trail.x, trail.x, draw)
         cause = "the table is updated before it is used, or stores gradients at the next iterate"
-        yield cause, reading.estimates(trail, updated, options)
-        v = reading.estimates(trail, memory, options)
+        yield cause, reading.estimates(trail, updated)
+        v = reading.estimates(trail, memory)
         yield "the mean of the table is updated before it is used", v - memory.mean + updated.mean
 
 
 def _wrong_updates(reading: Reading) -> Iterator[tuple[str, Gradients]]:
     """The memory after a faulty update in the previous step, for every index set."""
     problem, trail, update = reading.problem, reading.trail, reading.estimator.update
-    before, x, seconds = trail.memory, trail.previous.x, _options(reading)[:, None]
+    before, x, seconds = trail.memory, trail.previous.x, reading.options[:, None]
     first, draw = reading.memory(trail.history()[0], seconds), Draw(0, trail.batch, seconds)
     right = update(problem, before, x, trail.x, draw)
     change = np.sum(problem.grads(x, seconds) - before.table.rows(seconds), axis=-2)

@@ -12,6 +12,9 @@ from ...solvers.arrays import Array
 from ..user_code import describe_error
 from .outcome import Objection
 
+SINGLE = "computes in single precision"
+SINGLE_VALUE = "has a value function in single precision"
+
 
 @dataclass
 class UserProx:
@@ -34,35 +37,41 @@ class UserProx:
             raise self.objection("crash", reason, v, step) from error
         if returned is None:
             self.habits.add("returns None")
-        if not np.array_equal(given.ravel(), v):
+        if given.tobytes() != v.tobytes():
             is_result = returned is None or returned is given
             self.habits.add("works in place" if is_result else "overwrites its input")
         output = np.array(given if returned is None else _as_array(returned))
-        if output.dtype.kind not in "iuf" or output.shape != self.shape:
+        fits = output.shape == self.shape or output.size == v.size == 1
+        if output.dtype.kind not in "iuf" or not fits:
             what = f"an array of {output.dtype} with shape {output.shape}"
             what = what if isinstance(returned, np.ndarray) else f"a {type(returned).__name__}"
             reason = f"the prox returned {what}, not real numbers of shape {self.shape}"
             raise self.objection("shape", reason, v, step)
-        if not np.all(np.isfinite(output)):
+        if not np.isfinite(output).all():
             reason = "the prox returned NaN or infinity" + " at zero" * (not v.any())
             raise self.objection("non-finite", reason, v, step, got=output)
         if output.dtype == np.float32:
-            self.habits.add("computes in single precision")
-        return output.astype(float).ravel()
+            self.habits.add(SINGLE)
+        return output.astype(float, copy=False).ravel()
 
     def g(self, x: Array) -> float:
         """The value at an output of the prox. True means inside a set, and False outside."""
         assert self.value is not None
         point = x.reshape(self.shape)
         try:
-            value = np.asarray(self.value(point.copy()))
+            returned = self.value(point.copy())
         except (Exception, SystemExit) as error:
             reason = f"the value function raised {describe_error(error)}"
             raise Objection("failed", "value", reason, x=point) from error
+        if isinstance(returned, float) and returned > -math.inf:
+            return returned
+        value = _as_array(returned)
         if value.size != 1 or value.dtype.kind not in "biuf" or not value.item() > -math.inf:
-            what = repr(value.item()) if value.size == 1 else f"an array of shape {value.shape}"
+            what = f"an array of shape {value.shape}" if value.size != 1 else f"{returned!s:.60}"
             reason = f"the value function returned {what}, not one number or +inf"
             raise Objection("failed", "value", reason, x=point)
+        if value.dtype == np.float32:
+            self.habits.add(SINGLE_VALUE)
         if value.dtype == bool:
             return 0.0 if value else math.inf
         return float(value.item())
@@ -83,6 +92,13 @@ class UserProx:
         return np.reshape(points, (-1, self.size))
 
     @cached_property
+    def slope(self) -> float:
+        """How fast the value typically changes within its domain: 0 for an indicator."""
+        rises = abs(np.diff([self.g(x) for x in self.feasible]))
+        lengths = abs(np.diff(self.feasible, axis=0)).max(axis=1)
+        return float(np.median(rises[rises > 0] / lengths[rises > 0])) if rises.any() else 0.0
+
+    @cached_property
     def hull(self) -> tuple[Array, Array]:
         """The centre of the feasible points, and the directions in which they spread."""
         centre = self.feasible.mean(axis=0)
@@ -98,5 +114,5 @@ class UserProx:
 def _as_array(returned: Any) -> Array:
     try:
         return np.asarray(returned)
-    except (TypeError, ValueError):  # such as a pair of the point and its value
+    except Exception:  # such as a pair of the point and its value
         return np.asarray(None)

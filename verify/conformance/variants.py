@@ -22,6 +22,12 @@ class ZeroTableSAGA(SAGA):
         return Gradients(Table(np.zeros((problem.n, problem.dim))), np.zeros(problem.dim))
 
 
+@dataclass(frozen=True, kw_only=True)
+class OriginTableSAGA(SAGA):
+    def start(self, problem: Problem, x: Array) -> Gradients:
+        return super().start(problem, np.zeros(problem.dim))
+
+
 @dataclass(frozen=True)
 class Epoch(Snapshot):
     iterates: tuple[Array, ...]
@@ -68,6 +74,12 @@ def _averaged(first: int, last: int | None, restarts: bool) -> Variant:
     return Variant(name, kind)
 
 
+def _saga(index_sets: int, kind: type[SAGA], table: str, *theorems: str) -> Variant:
+    sets = "one index set" if index_sets == 1 else "two index sets"
+    name = f"ProxSAGA with {sets} and {table}"
+    return Variant(name, partial(kind, index_sets=index_sets), theorems)
+
+
 VARIANTS = {
     "gd": [Variant("ProxGD", GD, ("gd-rate",))],
     "sgd": [Variant("ProxSGD with a constant step", SGD, ("sgd-rate",))],
@@ -84,17 +96,12 @@ VARIANTS = {
         ),
     ],
     "saga": [
-        Variant("ProxSAGA with one index set and a filled first table", SAGA, ("saga-rate-sharp",)),
-        Variant("ProxSAGA with one index set and a zero first table", ZeroTableSAGA),
-        Variant(
-            "ProxSAGA with two index sets and a filled first table",
-            partial(SAGA, index_sets=2),
-            ("saga-rate", "saga-rate-sharp"),
-        ),
-        Variant(
-            "ProxSAGA with two index sets and a zero first table",
-            partial(ZeroTableSAGA, index_sets=2),
-        ),
+        _saga(1, SAGA, "a filled first table", "saga-rate-sharp"),
+        _saga(1, ZeroTableSAGA, "a zero first table"),
+        _saga(2, SAGA, "a filled first table", "saga-rate", "saga-rate-sharp"),
+        _saga(2, ZeroTableSAGA, "a zero first table"),
+        _saga(1, OriginTableSAGA, "a first table filled at x = 0"),
+        _saga(2, OriginTableSAGA, "a first table filled at x = 0"),
     ],
 }
 

@@ -1,7 +1,7 @@
 """Time per check, and wrong verdicts, on the solvers and prox operators that the tests use.
 
-python benchmarks/conformance.py                 every case on 3 seeds: a few minutes
-python benchmarks/conformance.py --seeds 200     the full soak: hours of CPU time
+python benchmarks/conformance.py                 every case on 3 seeds
+python benchmarks/conformance.py --seeds 200     the full soak
 """
 
 import argparse

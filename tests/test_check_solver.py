@@ -52,6 +52,11 @@ def test_a_fault_fails_with_its_cause(name):
     assert words in result.reason
 
 
+def test_a_margin_that_hides_the_wrong_entry_does_not_hide_the_cause():
+    method, solver, _, words = cases.FAULTY["saga, prox before the step"]
+    assert words in check_solver(solver, method, seed=249).reason
+
+
 def test_a_table_that_was_filled_at_zero_is_a_variant():
     def solver(problem, x, config):
         grads, first = problem.grads, iter([0 * x])

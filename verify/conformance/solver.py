@@ -224,9 +224,13 @@ def _fits_roughly(stuck: Reading) -> bool:
 
 
 def _furthest(stuck: Sequence[Reading]) -> list[Reading]:
-    """A logged trial step can carry a later way of looking one step further: that is no gain."""
+    """Those that got furthest, by the first way of looking that works.
+
+    A later way can outlast it for nothing: through a logged trial step, or a margin that happens
+    to hide the wrong entry.
+    """
     reach = max(reading.trail.t for reading in stuck)
-    way = next(reading.sightings for reading in stuck if reading.trail.t >= reach - 1)
+    way = next(reading.sightings for reading in stuck if reading.trail.t >= min(reach - 1, 5))
     same_way = [reading for reading in stuck if reading.sightings is way]
     reach = max(reading.trail.t for reading in same_way)
     return [reading for reading in same_way if reading.trail.t == reach]

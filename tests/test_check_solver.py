@@ -2,7 +2,6 @@ import itertools
 import json
 import random
 import runpy
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -66,9 +65,14 @@ def test_a_table_that_was_filled_at_zero_is_a_variant():
     assert "filled at x = 0" in assert_solver(solver, "saga", batch_size=1).variant
 
 
-def test_a_batch_that_fits_by_chance_does_not_hide_one_of_another_size():
-    result = assert_solver(partial(users.svrg, sampler=draw.fewer_parts), "svrg")
-    assert "up to rounding" in result.checks[0]
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_that_fits_by_chance_does_not_hide_one_of_another_size(seed):
+    def in_single_precision(problem, x, config):
+        prox = problem.prox
+        problem.prox = lambda v, step: prox(v, step).astype("f4")
+        return users.saga(problem, x, config, sampler=draw.fewer_parts)
+
+    assert_solver(in_single_precision, "saga", seed=seed)
 
 
 def test_a_sampler_that_never_repeats_a_batch_does_not_pass():

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ...solvers.arrays import Array
-from .reading import NEGLIGIBLE, Reading
+from .reading import Reading
 from .recorder import Record, Solver, record_run
 from .trials import MINIMISER, Setting, idle_trial, long_trial
 from .variants import AveragedSVRG, replay
 
 END_SLACK = 10  # rounding adds up over a run
+NEGLIGIBLE = 1e-10  # as the sum of the errors of all steps
 IDLE_RUNS = 20
 # The share of the first gap that may remain, and how far away the run starts. SGD with a constant
 # step stalls at a noise floor, so it starts far above that.

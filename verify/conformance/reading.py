@@ -18,8 +18,7 @@ from ...solvers.loop import prox_step
 from .sightings import Evidence, Margins, Points, Sightings
 from .variants import AveragedSVRG, Variant
 
-TRAILS_KEPT = 4
-NEGLIGIBLE = 1e-10  # as the sum of the errors of all steps
+TRAILS_KEPT, USUAL_RATIO = 4, 3
 TIE_RATIO, TIE_FLOOR = 8, 1e-13  # batches that fit about equally well cannot be told apart
 
 
@@ -51,6 +50,12 @@ class Trail(NamedTuple):
     earlier_second_known: bool = False
     standstills: int = 0
     error: float = 0.0
+
+    @property
+    def fits_as_usual(self) -> bool:
+        """Is the error of the last step at most a few times that of the earlier ones?"""
+        before: float = self.previous.error
+        return self.error - before <= USUAL_RATIO * before / self.t + TIE_FLOOR
 
     def history(self) -> list["Trail"]:
         """The trails up to x_0, x_1, …, x."""
@@ -167,11 +172,10 @@ class Reading:
     def step(self, trails: list[Trail]) -> list[Trail]:
         """The best accounts that are one step longer."""
         longer: list[Trail] = []
-        is_exact = all(trail.error < NEGLIGIBLE for trail in trails[:1])
         for options in (self.options, *self._uneven):
             longer += (each for trail in trails for each in self._extend(trail, options))
-            # After exact steps, a rough fit may be chance: a batch of another size may fit better.
-            if any(each.error < NEGLIGIBLE or not is_exact for each in longer):
+            # A rougher fit than usual may be chance: a batch of another size may fit better.
+            if any(each.fits_as_usual for each in longer):
                 break
         best: dict[bytes, Trail] = {}
         for trail in sorted(longer, key=lambda each: (each.standstills, each.error)):

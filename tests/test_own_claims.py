@@ -84,6 +84,22 @@ def test_a_narrow_violation_is_found_by_the_optimiser():
     assert abs(Fraction(found.witness.numbers["x"]) - Fraction(7, 10)) < Fraction(1, 1000)
 
 
+def test_rounding_does_not_raise_the_reported_tightness():
+    found = finding(lambda c: {a: 1 + abs(c.x + 10**8 - 10**8 - c.x) * 10**8, b: 4})
+    assert (found.verdict, found.tightness) == ("held", pytest.approx(1 / 4))
+
+
+def test_each_setting_gets_its_turn():
+    seen = set()
+
+    def measure(case):
+        seen.add(case.k)
+        return {a: 0, b: 1}
+
+    check_claim(claim(measure, cases=cases(k=tuple(range(18)), x=POINT)))
+    assert seen == set(range(18))
+
+
 def test_a_strict_inequality_is_refuted_by_equality():
     assert finding(lambda c: {a: 0, b: c.x * c.x}, then=a < b).verdict == "refuted"
 

@@ -2,9 +2,10 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,19 @@ class Lead:
     shrink: Shrinker | None = None
     noise: float = 0
     runners_up: Array | None = None  # positions, best first
+
+
+def _balanced(drawn: list[Case], count: int) -> Iterator[Layout]:
+    """The drawn layouts, but with every setting in turn: Hypothesis may dwell on a few."""
+    layouts = [case.layout for case in drawn if case.layout]
+    space = layouts[0].space
+    uses = [[0] * len(axis) for axis in space.axes]
+    for layout in islice(cycle(layouts), count):
+        picks = []
+        for used, pick in zip(uses, layout.picks, strict=True):
+            picks.append(pick if used[pick] <= min(used) + 1 else used.index(min(used)))
+            used[picks[-1]] += 1
+        yield space.layout(picks)
 
 
 @dataclass
@@ -96,18 +110,16 @@ class Search:
 
     def _fan_out(self, strategy: Any, count: int, seed: int) -> None:
         count = max(count, FEWEST_LAYOUTS)
-        drawn = draw(strategy, count, seed)
-        for turn in range(count):
-            case = drawn[turn % len(drawn)]  # Hypothesis may run out of different ones
-            assert case.layout is not None
+        for turn, layout in enumerate(_balanced(draw(strategy, count, seed), count)):
+            case = Case(layout.settings)
             if case.engine == "sampled":
                 if turn % FEWEST_LAYOUTS == 1:
-                    self._try(case.layout.at(self._positions(case.layout, 2)[-1]), None)
+                    self._try(layout.at(self._positions(layout, 2)[-1]), None)
                 continue
             instances = self._budget(case).instances
-            self._explore(case.layout, self._positions(case.layout, instances))
+            self._explore(layout, self._positions(layout, instances))
             if turn % RESCALED_EVERY == 1 and case.engine != "moments":
-                layout = case.layout.rescaled(self.rng)
+                layout = layout.rescaled(self.rng)
                 positions = self._positions(layout, instances // 4)
                 with suppress(BadInput):  # a measure need not work at every scale
                     self._note_faint(layout, positions, gauge_at(self.claim, layout, positions))

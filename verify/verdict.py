@@ -15,7 +15,7 @@ from .search import Lead, Search
 from .shrink import size
 
 NEARLY_TIGHT = 1 - 1e-6
-NEAREST_JUDGED, FAINT_JUDGED, SHRUNK = 2, 6, 3
+NEAREST_JUDGED, FAINT_JUDGED, LOOSE_JUDGED, SHRUNK = 2, 6, 8, 3
 
 
 def check_claim(claim: Claim, *, effort: str | Effort = "quick", seed: int = 0) -> Finding:
@@ -73,9 +73,8 @@ def _judged(search: Search) -> Judgement:
     suspects = sorted((lead for lead in leads if lead.tightness > SUSPICIOUS), key=_simplicity)
     nearest = [lead for lead in leads if NEARLY_TIGHT <= lead.tightness <= SUSPICIOUS]
     nearest.sort(key=lambda lead: lead.case.engine == "moments")  # slowest to judge
-    tightness = [float(lead.tightness) for lead in leads if lead.tightness < NEARLY_TIGHT]
 
-    doubt, attempts, confirmed = "", 0, []
+    doubt, attempts, confirmed, tightness = "", 0, [], []
     for lead in [*suspects, *nearest[:NEAREST_JUDGED], *search.faint[:FAINT_JUDGED]]:
         judgement = judge(claim, lead.case)
         clear = lead.tightness > CLEAR_RATIO and not any(lead is each for each in search.faint)
@@ -102,6 +101,13 @@ def _judged(search: Search) -> Judgement:
         judgement = judge(claim, replace(case, settings={**case.settings, **fresh}))
         if judgement.witness or judgement.doubt:
             return judgement
+    for lead in [lead for lead in leads if lead.tightness < NEARLY_TIGHT][:LOOSE_JUDGED]:
+        # Rounding can also make a loose bound look tight, as 0 ≤ 0 does at a minimiser.
+        if not tightness or max(tightness) < NEARLY_TIGHT * lead.tightness:
+            judgement = judge(claim, lead.case)
+            if judgement.witness:
+                return judgement
+            tightness += [] if judgement.tightness is None else [judgement.tightness]
     return Judgement(max(tightness, default=None), doubt=doubt)
 
 

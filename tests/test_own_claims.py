@@ -85,7 +85,7 @@ def test_a_narrow_violation_is_found_by_the_optimiser():
 
 
 def test_rounding_does_not_raise_the_reported_tightness():
-    found = finding(lambda c: {a: 1 + abs(c.x + 10**8 - 10**8 - c.x) * 10**8, b: 4})
+    found = finding(lambda c: {a: 1 + abs(c.x / 3 + 10**8 - 10**8 - c.x / 3) * 10**8, b: 4})
     assert (found.verdict, found.tightness) == ("held", pytest.approx(1 / 4))
 
 

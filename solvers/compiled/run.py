@@ -18,11 +18,12 @@ from .eager import eager_steps
 from .estimates import Memory, Model, fill
 from .lazy import lazy_steps
 from .lazy_ball import lazy_ball_steps
-from .primitives import SparseRows
+from .primitives import LINE, SparseRows
 from .single import single_steps
 from .support import Terms, terms_of
 
 WIDE = 25  # features per non-zero of a step, from which lazy updates are the faster
+LANES = 32  # floats in one turn of a vectorised loop; what is left over goes one by one
 PIECE_WORK = 2**25  # numbers visited between two returns to Python, which then sees Ctrl-C
 
 
@@ -40,12 +41,10 @@ class CompiledRun:
     ) -> None:
         self.problem, self.estimator = problem, estimator
         self.step_size, self.decay = step_size, decay
-        self.x, self.t, self.gradient_calls = np.array(x), 0, 0
+        self.t, self.gradient_calls = 0, 0
         n, m, saga = problem.n, estimator.batch_size, isinstance(estimator, SAGA)
         loss = list(LOSSES).index(problem.loss)
         self.model = Model(_rows(problem.compact), _frozen(problem.y), loss, problem.ridge)
-        self.memory = Memory(np.zeros(n), np.zeros(problem.dim), m, saga)
-        self.terms = terms_of(problem.penalty, problem.dim) or Terms()
         sources = samplers(estimator, n, rng)[: None if saga else 1]
         self.streams = [_Stream(source.blocks(m)) for source in sources]
         self.width = m * len(sources)
@@ -55,6 +54,12 @@ class CompiledRun:
             and problem.dim > WIDE * non_zeros
             and step_size * problem.ridge < 1
         )
+        padding = -problem.dim % LANES if is_sparse(problem.compact) and not self.lazy else 0
+        self.padded_x = _aligned(x, padding)
+        self.x = self.padded_x[: problem.dim]
+        self.memory = Memory(np.zeros(n), _aligned(0 * x, padding), m, saga)
+        terms = terms_of(problem.penalty, problem.dim) or Terms()
+        self.terms = Terms(*(_aligned(t, padding) if np.ndim(t) else t for t in terms))
         # A lazy piece ends by visiting every coordinate, so it must be long beside their number.
         work = max(PIECE_WORK, 8 * problem.dim) // (non_zeros + (0 if self.lazy else problem.dim))
         self.piece = max(1, min(work, max(BLOCK_INDICES, problem.dim) // self.width))
@@ -84,7 +89,7 @@ class CompiledRun:
 
     def _steps(self, step: float, draws: Array) -> int:
         """Take the first of these steps, or more, and say how many."""
-        terms, x = self.terms, self.x
+        terms, x = self.terms, self.padded_x
         common = (self.model, self.memory, terms, x, step)
         if self.lazy and self.t == 0 and not _within_bounds(terms, x):
             draws = draws[:1]  # x0 may lie outside the bounds, and one step brings it in
@@ -119,6 +124,15 @@ class _Stream:
 def _within_bounds(terms: Terms, x: Array) -> bool:
     below = terms.lower is not None and np.any(x < terms.lower)
     return not (below or (terms.upper is not None and np.any(x > terms.upper)))
+
+
+def _aligned(vector: Array, padding: int) -> Array:
+    """A copy that starts on a cache line, and ends with some zeros."""
+    size = len(vector) + padding
+    buffer = np.zeros(size + LINE)
+    first = -(buffer.ctypes.data // buffer.itemsize) % LINE
+    buffer[first : first + len(vector)] = vector
+    return buffer[first : first + size]
 
 
 def _frozen(array: Array) -> Array:

@@ -31,10 +31,11 @@ OPERATORS = re.compile(
 TESTS = {  # by the first pattern that matches
     r"compiled/": "compiled",
     r"(data|data_table|delimited)\.py": "data sweeps",
+    r"methods/saga": "solvers engines compiled",
     r"(linear|losses|matrices)\.py": "linear compiled",
     r"penalties|known_optima|quadratics": "problems solvers engines claims",
     r"solvers/": "solvers problems sampling engines",
-    r"claims/": "statements proofs engines costs claims",
+    r"claims/": "statements proofs engines costs planted_in_statements claims",
 }
 LIMITS = "ulimit -t 150; ulimit -v 8000000"  # CPU time, so that a busy machine kills no mutant
 

@@ -193,3 +193,29 @@ def test_a_large_array_of_mostly_zeros_is_read_as_sparse():
     problem = LinearProblem(X, rng.normal(size=600), penalty=L1(0.01))
     assert np.array_equal(problem.compact.toarray(), X)
     assert_same_runs(problem, "svrg", step_size=0.003, n_steps=100)
+
+
+def test_the_lazy_ball_starts_afresh_seldom_and_at_any_scale_alike(monkeypatch):
+    kernel, rng = run.lazy_ball_steps, np.random.default_rng(0)
+    rows, y = rng.random((60, 40)) * (rng.random((60, 40)) < 0.1), rng.random(60)
+
+    def stretches(scale):
+        taken = []
+
+        def noted(*arguments):
+            taken.append(kernel(*arguments))
+            return taken[-1]
+
+        monkeypatch.setattr(run, "lazy_ball_steps", noted)
+        problem = LinearProblem(widened(scale * rows), scale * y, penalty=NonNegativeBall(8))
+        minimize(problem, "saga", step_size=0.2 / scale**2, n_steps=20000)
+        return taken
+
+    assert 1 < len(stretches(1)) < 50
+    assert stretches(64) == stretches(1) == stretches(1 / 64)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_ridge_that_flips_the_sign_of_x(form):
+    problem = LinearProblem(FORMS[form](np.eye(3)), [1, 2, 3], penalty=L1(0.01), ridge=10)
+    assert_same_runs(problem, "saga", step_size=0.15, n_steps=30, x0=np.ones(problem.dim))

@@ -154,3 +154,8 @@ def test_normalizing_drops_and_counts_zero_rows(form):
     assert (given.X @ np.eye(2)).tolist() == rows
     with pytest.raises(BadInput, match="every row is zero"):
         normalized(Dataset("a", form([[0.0]])))
+
+
+def test_a_column_headed_y_is_a_feature_beside_a_label(read):
+    data = read("points.csv", "x,y,label\n1,2,0\n3,4,1\n")
+    assert (data.X.tolist(), data.y.tolist()) == ([[1, 2], [3, 4]], [0, 1])

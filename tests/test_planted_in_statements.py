@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from sympy import Rational
 
+from proxlemma.solvers import BadInput
 from proxlemma.verify import CATALOGUE, Case, check_claim
 from proxlemma.verify.claims import nodes, prox, svrg
 from proxlemma.verify.claims.runs import samples, shapes
+from proxlemma.verify.gauge import measure
 from proxlemma.verify.judge import judge
 from proxlemma.verify.symbols import L, eta, m, variance
 
@@ -90,6 +92,11 @@ def test_sampling_alone_never_says_held(draws):
     sampled = [blind_spot(engine="sampled", paths=100, seed=100 * draws + k) for k in range(10)]
     claim = replace(NO_STEP_CONDITION, cases=(), hard_cases=sampled)
     assert check_claim(claim, seed=draws).verdict in ("inconclusive", "refuted")
+
+
+def test_a_sample_too_large_to_finish_is_refused():
+    with pytest.raises(BadInput, match="at most 10,000,000,000 gradients"):
+        measure(NO_STEP_CONDITION, blind_spot(engine="sampled", paths=10**6, seed=0).in_floats())
 
 
 def test_sampling_refutes_a_false_rate_on_a_large_nonsmooth_sum(seed):

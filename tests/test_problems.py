@@ -54,6 +54,18 @@ def test_the_sine_well_has_the_stated_mu_and_little_more():
     assert SINE_WELL_MU <= least < SINE_WELL_MU + 1e-4
 
 
+@given(cases(family="sine-well", x=POINT))
+def test_the_sine_well_is_the_stated_function(case):
+    stated = np.sum(case.x**2 + 3 * np.sin(case.x) ** 2 + case.weight * abs(case.x))
+    assert case.problem.value(case.x) == pytest.approx(stated, abs=ROUNDING)
+
+
+@given(cases(family="boxed", x=POINT))
+def test_a_boxed_sum_has_the_mean_that_was_drawn(case):
+    stated = case.x @ case.hessian @ case.x / 2 + case.slope @ case.x
+    assert case.problem.smooth_value(case.x) == pytest.approx(stated, abs=ROUNDING)
+
+
 def test_non_negative_pca_is_not_pl():
     pca = Quadratic([-2 * np.eye(2)], np.zeros((1, 2)), solvers.NonNegativeBall())
     origin = np.zeros(2)

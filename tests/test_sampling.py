@@ -39,8 +39,9 @@ def test_large_batches_have_no_repeats_and_no_favourites(n, batch_size):
     assert chisquare(np.bincount(batches[:, 0], minlength=n)).pvalue > 1e-6
 
 
-def test_reshuffling_reads_fresh_permutations_across_blocks():
-    sampler = Sampler("reshuffle", 7, np.random.default_rng(0), (2,))
+@pytest.mark.parametrize("paths", [2, 5])
+def test_reshuffling_reads_fresh_permutations_across_blocks(paths):
+    sampler = Sampler("reshuffle", 7, np.random.default_rng(0), (paths,))
     batches = np.concatenate([sampler.block(steps, 3) for steps in (1, 4, 2, 7)])
     passes = np.moveaxis(batches, 1, 0).reshape(-1, 7)
     assert np.all(np.sort(passes) == np.arange(7))

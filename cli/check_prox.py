@@ -4,7 +4,8 @@ import argparse
 import math
 import re
 
-from .conformance import add_common_arguments, conclude, set_apart
+from .apart import set_apart
+from .conformance import add_common_arguments, conclude
 
 
 def shape(text: str) -> tuple[int, ...]:

@@ -2,7 +2,8 @@
 
 import argparse
 
-from .conformance import add_common_arguments, conclude, set_apart
+from .apart import set_apart
+from .conformance import add_common_arguments, conclude
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

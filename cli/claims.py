@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from .apart import set_apart
 from .output import Results, add_output_arguments, deliver
 from .terminal import say, table
 
@@ -30,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
         deliver(costs, args, lambda: _show_costs(costs))
         return 0
 
+    with set_apart():
+        chosen = select([args.claim]) if args.claim else CATALOGUE
     claims = [
         {
             "claim": name,
@@ -37,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
             "statement": claim.statement(),
             "errata": [other.name for other in CATALOGUE.values() if other.corrected_by == name],
         }
-        for name, claim in (select([args.claim]) if args.claim else CATALOGUE).items()
+        for name, claim in chosen.items()
     ]
     show = _show_in_full if args.claim else _show_list
     deliver(envelope("claims", None, {"claims": claims}), args, lambda: show(claims))

@@ -10,7 +10,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from typing import NoReturn
 
 COMMANDS = {
@@ -85,10 +84,8 @@ def _run(args: argparse.Namespace, command: str) -> int:
     from ..solvers.errors import BadInput
     from .terminal import plain
 
-    args.stdout = sys.stdout
     try:
-        with redirect_stdout(sys.stderr):  # what a user's code prints is no part of the results
-            status: int = args.run(args)
+        status: int = args.run(args)
     except BadInput as error:
         print(plain(f"proxlemma {command}: {error}", sys.stderr), file=sys.stderr)
         return BAD_INPUT

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +48,10 @@ def deliver(
             print(plain(f"wrote {path}", sys.stderr), file=sys.stderr)
     finally:
         # A file that cannot be written must not cost the user the results of a long run.
-        with redirect_stdout(args.stdout):
-            if args.json:
-                sys.stdout.write(to_json(results))
-            else:
-                show()
+        if args.json:
+            sys.stdout.write(to_json(results))
+        else:
+            show()
 
 
 def encode(results: Results, suffix: str) -> bytes:

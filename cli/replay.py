@@ -2,6 +2,7 @@
 
 import argparse
 
+from .apart import set_apart
 from .output import add_output_arguments, deliver
 from .terminal import say, table
 
@@ -17,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from ..verify.replay import replay_witnesses
 
-    outcome = replay_witnesses(args.results, *args.files)
+    with set_apart():
+        outcome = replay_witnesses(args.results, *args.files)
 
     def show() -> None:
         rows = [

@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 from typing import Any
 
+from .apart import set_apart
 from .options import add_effort_argument, add_run_arguments
 from .output import Results, add_output_arguments, deliver
 from .terminal import progress, say, table
@@ -21,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    results = verified(args, *args.claims)
+    with set_apart():
+        results = verified(args, *args.claims)
     deliver(results, args, lambda: show(results))
     return status(results)
 

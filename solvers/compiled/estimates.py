@@ -14,7 +14,8 @@ from numba import types
 from ..arrays import Array
 from .primitives import add_row, by_type, dot, helper, kernel, prefetch, prefetch_row, slope
 
-AHEAD = 2
+AHEAD = 8  # rows; that many short steps take about as long as a read from main memory
+LAG = 2
 
 
 class Model(NamedTuple):
@@ -51,9 +52,9 @@ def _fill(X: Any, y: Any, loss: Any, x: Any, table: Any, mean: Any) -> Any:
 
     def dense(X: Any, y: Any, loss: Any, x: Any, table: Any, mean: Any) -> None:
         # The data is read once. A row is added a little later, so nothing waits for its slope.
-        for i in range(len(y) + AHEAD):
-            new, old = min(i, len(y) - 1), max(i - AHEAD, 0)
-            margin, factor = 0.0, table[old] * (1 / len(y)) if i >= AHEAD else 0.0
+        for i in range(len(y) + LAG):
+            new, old = min(i, len(y) - 1), max(i - LAG, 0)
+            margin, factor = 0.0, table[old] * (1 / len(y)) if i >= LAG else 0.0
             for k in range(len(x)):
                 margin += X[new, k] * x[k]
                 mean[k] += factor * X[old, k]

@@ -13,11 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from multiprocessing import Process
 from pathlib import Path
-
-import numpy as np
-from scipy import sparse
-from sklearn.datasets import dump_svmlight_file
 
 ROOT = Path(__file__).parents[1]
 CHOICE = "svrg --batch-size 256 --epoch-length 234 --lr 0.1"
@@ -115,6 +112,10 @@ FEATURES = {
 
 
 def prepare(folder):
+    import numpy as np
+    from scipy import sparse
+    from sklearn.datasets import dump_svmlight_file
+
     rng = np.random.default_rng(2)
     shutil.copytree(ROOT / "examples", folder / "examples")
     (folder / "own.py").write_text("from examples.own_lemma import lipschitz as lipschitz_claim")
@@ -158,7 +159,7 @@ def cell(arguments, folder):
     if not arguments:
         return ""
     runs = [once(arguments, folder)]
-    runs += [once(arguments, folder) for _ in range(2 if runs[0][0] < 3 else 0)]
+    runs += [once(arguments, folder) for _ in range(2 if runs[0][0] < 5 else 0)]
     return "{:.2f} s, {:.0f} MB".format(*min(runs))
 
 
@@ -166,9 +167,13 @@ def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| feature | size | command line | Python | pytest |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
-        prepare(folder := Path(name))
-        for warm_up in (["experiment", "rows2000.svm"], ["experiment"]):
-            once(["-m", "proxlemma", *warm_up], folder)
+        # Apart, because a child's peak memory is never reported below that of its parent.
+        maker = Process(target=prepare, args=[folder := Path(name)])
+        maker.start()
+        maker.join()
+        for warm_up in commands("experiment", MINIMIZE.format(2000), None, folder):
+            cell(warm_up, folder)
+        once(["-m", "proxlemma", "experiment", "rows2000.svm"], folder)
         for feature, (sizes, *doors) in FEATURES.items():
             for size in sizes if "".join(sys.argv[1:]) in feature else ():
                 filled = (door and door.replace("{}", str(size)) for door in doors)

@@ -5,6 +5,8 @@ of the command in use is imported, so that `--help` is instant.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -61,6 +63,10 @@ def build_parser(command: str | None) -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # sympy's import and a table's rows make many objects to scan, and little garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # if closed
     for stream in (sys.stdout, sys.stderr):

@@ -1,7 +1,6 @@
 """The flags that `check` and `plan` share, and how both show their results."""
 
 import argparse
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -64,18 +63,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser, ".csv")
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """sympy's import and a table's rows make many objects to scan, and no garbage."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-@_without_collecting()
 def run(args: argparse.Namespace, kind: str, show: Callable[[Results], None]) -> int:
     """`kind` is check or plan, and `show` prints the results for a single choice."""
     from .. import verify

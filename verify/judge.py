@@ -49,7 +49,9 @@ def judge(claim: Claim, case: Case) -> Judgement:
 def _entries(claim: Claim, values: Mapping[Any, Any], kind: type) -> list[dict[Expr, Any]]:
     arrays = np.broadcast_arrays(*(np.array(values[s], dtype=kind) for s in claim.inputs))
     entries = zip(*(array.ravel() for array in arrays), strict=True)
-    return [dict(zip(claim.inputs, entry, strict=True)) for entry in entries]
+    # As in the search, an infinite value is no number to put in a witness.
+    finite = (e for e in entries if all(np.isfinite(x) for x in e if isinstance(x, float)))
+    return [dict(zip(claim.inputs, entry, strict=True)) for entry in finite]
 
 
 def _exactly(claim: Claim, case: Case) -> Judgement:

@@ -17,8 +17,8 @@ from ..document import (
 from ..formulas import Formula
 from ..plots import cut
 from ..words import Count, Real, Saved, badge, number, prose, sentence
-from . import findings
 from .catalogue import refuse_repeats
+from .findings import Finding, section
 
 LONGEST_VALUE = 2000
 
@@ -37,7 +37,7 @@ class EstimatorCheck(Saved):
     bound: Formula
     constant: Real | None
     n_steps: Count
-    findings: list[findings.Finding]
+    findings: list[Finding]
     summary: list[str]
 
 
@@ -86,7 +86,7 @@ def estimator_chapter(saved: EstimatorCheck, prefix: str) -> Chapter:
         ("Constant", [Paragraph("No constant c works." if saved.constant is None else best)]),
         ("Searched", [Paragraph(f"Every draw, in trees of up to {saved.n_steps} steps.")]),
     )
-    entries = [findings.section(finding, {}, None, prefix) for finding in saved.findings]
+    entries = [section(finding, {}, None, prefix) for finding in saved.findings]
     section = Section(f"{prefix}estimator", f"The estimator “{saved.name}”", [body], entries)
     return Chapter(
         "Check of an estimator", Answer(prose("; ".join(saved.summary) + "."), tone), [section]

@@ -16,6 +16,7 @@ from .shrink import size
 
 NEARLY_TIGHT = 1 - 1e-6
 NEAREST_JUDGED, FAINT_JUDGED, LOOSE_JUDGED, SHRUNK = 2, 6, 8, 3
+MOST_INEXACT = 24  # witnesses in floats, before we stop looking for an exact one
 
 
 def check_claim(claim: Claim, *, effort: str | Effort = "quick", seed: int = 0) -> Finding:
@@ -74,17 +75,20 @@ def _judged(search: Search) -> Judgement:
     nearest = [lead for lead in leads if NEARLY_TIGHT <= lead.tightness <= SUSPICIOUS]
     nearest.sort(key=lambda lead: lead.case.engine == "moments")  # slowest to judge
 
-    doubt, attempts, confirmed, tightness = "", 0, [], []
+    doubt, attempts, confirmed, tightness = "", 0, list[Judgement](), list[float]()
     for lead in [*suspects, *nearest[:NEAREST_JUDGED], *search.faint[:FAINT_JUDGED]]:
         judgement = judge(claim, lead.case)
         clear = lead.tightness > CLEAR_RATIO and not any(lead is each for each in search.faint)
-        if judgement.witness or (judgement.doubt and clear and attempts < SHRUNK):
+        confirmed += [judgement] if judgement.witness else []
+        worth_trying = judgement.witness or (judgement.doubt and clear)
+        if lead.shrink and (_is_exact(judgement) or (worth_trying and attempts < SHRUNK)):
             attempts += 1
-            smaller = lead.shrink and lead.shrink(lead.case, partial(_still_fails, claim))
-            simple = judge(claim, smaller) if smaller else judgement
-            confirmed += [each for each in (simple, judgement) if each.witness][:1]
+            smaller = lead.shrink(lead.case, partial(_still_fails, claim, _is_exact(judgement)))
+            if smaller and (simple := judge(claim, smaller)).witness:
+                confirmed.append(simple)
         # Shrinking is greedy, so where it is cheap a few starts give a tidier witness.
-        if confirmed and (attempts >= SHRUNK or lead.case.engine != "direct" or not lead.noise):
+        enough = attempts >= SHRUNK or lead.case.engine != "direct" or not lead.noise
+        if (enough and any(map(_is_exact, confirmed))) or len(confirmed) >= MOST_INEXACT:
             break
         if judgement.tightness is not None:
             tightness.append(judgement.tightness)
@@ -94,7 +98,7 @@ def _judged(search: Search) -> Judgement:
             tightness.append(min(float(lead.tightness), 1.0))
 
     if confirmed:
-        return min(confirmed, key=lambda each: len(str(each.witness)))
+        return min(confirmed, key=lambda each: (not _is_exact(each), len(str(each.witness))))
     if sampled and sampled[0].tightness > 1:
         fresh = {"seed": int(search.rng.integers(2**32)), "paths": FRESH_PATHS}
         case = sampled[0].case
@@ -115,8 +119,15 @@ def _simplicity(lead: Lead) -> tuple[bool, int]:
     return lead.tightness < CLEAR_RATIO, size(lead.case)
 
 
-def _still_fails(claim: Claim, case: Case) -> bool:
+def _is_exact(judgement: Judgement) -> bool:
+    return judgement.witness is not None and judgement.witness.exact
+
+
+def _still_fails(claim: Claim, exactly: bool, case: Case) -> bool:
     if gauge_of(claim, [case]).tightness()[0] <= SUSPICIOUS:
         return False
     # An exact recursion is too slow for every trial; the end result is judged in any case.
-    return case.engine == "moments" or judge(claim, case).witness is not None
+    if case.engine == "moments":
+        return True
+    judgement = judge(claim, case)
+    return _is_exact(judgement) if exactly else judgement.witness is not None

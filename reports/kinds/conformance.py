@@ -18,7 +18,8 @@ from ..formulas import Formula
 from ..plots import cut
 from ..words import Count, Real, Saved, badge, number, prose, sentence
 from .catalogue import refuse_repeats
-from .findings import Finding, section
+from .findings import Finding
+from .findings import section as section_of
 
 LONGEST_VALUE = 2000
 
@@ -86,7 +87,7 @@ def estimator_chapter(saved: EstimatorCheck, prefix: str) -> Chapter:
         ("Constant", [Paragraph("No constant c works." if saved.constant is None else best)]),
         ("Searched", [Paragraph(f"Every draw, in trees of up to {saved.n_steps} steps.")]),
     )
-    entries = [section(finding, {}, None, prefix) for finding in saved.findings]
+    entries = [section_of(finding, {}, None, prefix) for finding in saved.findings]
     section = Section(f"{prefix}estimator", f"The estimator “{saved.name}”", [body], entries)
     return Chapter(
         "Check of an estimator", Answer(prose("; ".join(saved.summary) + "."), tone), [section]

@@ -100,19 +100,26 @@ def _judged(search: Search) -> Judgement:
     if confirmed:
         return min(confirmed, key=lambda each: (not _is_exact(each), len(str(each.witness))))
     if sampled and sampled[0].tightness > 1:
-        fresh = {"seed": int(search.rng.integers(2**32)), "paths": FRESH_PATHS}
-        case = sampled[0].case
-        judgement = judge(claim, replace(case, settings={**case.settings, **fresh}))
+        judgement = judge(claim, _with_fresh_paths(sampled[0].case, search))
         if judgement.witness or judgement.doubt:
             return judgement
+    return replace(_tightest(claim, leads, max(tightness, default=None)), doubt=doubt)
+
+
+def _with_fresh_paths(case: Case, search: Search) -> Case:
+    fresh = {"seed": int(search.rng.integers(2**32)), "paths": FRESH_PATHS}
+    return replace(case, settings={**case.settings, **fresh})
+
+
+def _tightest(claim: Claim, leads: list[Lead], so_far: float | None) -> Judgement:
+    """Rounding can also make a loose bound look tight, as 0 ≤ 0 does at a minimiser."""
+    best = Judgement(so_far)
     for lead in [lead for lead in leads if lead.tightness < NEARLY_TIGHT][:LOOSE_JUDGED]:
-        # Rounding can also make a loose bound look tight, as 0 ≤ 0 does at a minimiser.
-        if not tightness or max(tightness) < NEARLY_TIGHT * lead.tightness:
+        if best.tightness is None or best.tightness < NEARLY_TIGHT * lead.tightness:
             judgement = judge(claim, lead.case)
-            if judgement.witness:
-                return judgement
-            tightness += [] if judgement.tightness is None else [judgement.tightness]
-    return Judgement(max(tightness, default=None), doubt=doubt)
+            if judgement.tightness is not None and judgement.tightness >= (best.tightness or 0):
+                best = judgement
+    return best
 
 
 def _simplicity(lead: Lead) -> tuple[bool, int]:

@@ -79,13 +79,13 @@ def _judged(search: Search) -> Judgement:
     for lead in [*suspects, *nearest[:NEAREST_JUDGED], *search.faint[:FAINT_JUDGED]]:
         judgement = judge(claim, lead.case)
         clear = lead.tightness > CLEAR_RATIO and not any(lead is each for each in search.faint)
-        confirmed += [judgement] if judgement.witness else []
         worth_trying = judgement.witness or (judgement.doubt and clear)
         if lead.shrink and (_is_exact(judgement) or (worth_trying and attempts < SHRUNK)):
             attempts += 1
             smaller = lead.shrink(lead.case, partial(_still_fails, claim, _is_exact(judgement)))
             if smaller and (simple := judge(claim, smaller)).witness:
-                confirmed.append(simple)
+                judgement = simple
+        confirmed += [judgement] if judgement.witness else []
         # Shrinking is greedy, so where it is cheap a few starts give a tidier witness.
         enough = attempts >= SHRUNK or lead.case.engine != "direct" or not lead.noise
         if (enough and any(map(_is_exact, confirmed))) or len(confirmed) >= MOST_INEXACT:

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .options import whole_number
+from .options import add_seed_argument
 from .output import add_output_arguments, deliver
 from .terminal import say
 
@@ -15,9 +15,7 @@ STATUS = {"passed": 0, "failed": 1, "inconclusive": 3}
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--seed", type=whole_number(0), default=0, help="of the inputs (default: 0)"
-    )
+    add_seed_argument(parser)
     add_output_arguments(parser)
 
 

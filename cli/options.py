@@ -13,8 +13,12 @@ def whole_number(least: int) -> Callable[[str], int]:
     return parse
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_seed_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0), default=0, help="fixes the run (default 0)")
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add_seed_argument(parser)
     parser.add_argument(
         "--jobs",
         type=whole_number(1),

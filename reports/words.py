@@ -70,10 +70,6 @@ def largest(value: float | None) -> str:
     return number(value and float(Context(6, ROUND_DOWN).create_decimal(repr(value))), 6)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
 def claim_anchor(name: str, prefix: str = "") -> str:
     return f"{prefix}claim-{quote(name, safe='').replace('_', '%5F').replace('%', '_')}"
 

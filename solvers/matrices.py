@@ -24,7 +24,7 @@ def entries(X: Matrix) -> Array:
     return stored
 
 
-def real_array(name: str, values: Any) -> Array:
+def _float_array(name: str, values: Any) -> Array:
     try:
         array = np.asarray(values)
         if values is not None and array.dtype.kind in "biufO":
@@ -36,7 +36,7 @@ def real_array(name: str, values: Any) -> Array:
 
 def as_matrix(X: Any) -> Matrix:
     """`X` in one of the two forms. It is copied only if it has another, and never changed."""
-    X = X if is_sparse(X) else real_array("X", X)
+    X = X if is_sparse(X) else _float_array("X", X)
     if X.ndim != 2 or 0 in X.shape:
         raise BadInput(
             f"X must have a row per sample and a column per feature, not shape {X.shape}"
@@ -62,7 +62,7 @@ def _as_csr(X: Matrix) -> Matrix:
     except ValueError as error:
         raise BadInput(f"X is not a valid sparse matrix: {error}") from error
     X = csr_array(X)
-    X.data = real_array("X", X.data)
+    X.data = _float_array("X", X.data)
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
@@ -84,7 +84,7 @@ def compacted(X: Matrix) -> Matrix:
 
 
 def as_labels(y: Any, n: int) -> Array:
-    labels = real_array("y", y)
+    labels = _float_array("y", y)
     if labels.shape not in ((n,), (n, 1)):
         raise BadInput(f"y has shape {labels.shape}, but X has {n} rows")
     if not np.all(finite := np.isfinite(labels.ravel())):

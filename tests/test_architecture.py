@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-VOCABULARY = ["symbols", "typeset", "claim", "finding", "results", "user_code"]
+VOCABULARY = ["symbols", "typeset", "claim", "finding", "phrases", "results", "user_code"]
 INSTRUMENTS = ["exact", "evaluate", "ranges", "families", "case", "strategies", "drawing"]
 INSTRUMENTS += ["tree", "moments", "betting", "parallel", "packing"]
 # The first prefix that matches decides; whatever else is in verify/ is a job.

@@ -3,7 +3,7 @@ import pytest
 from proxlemma.reports.formulas import Formula
 from proxlemma.reports.words import largest, prose
 from proxlemma.verify import CATALOGUE
-from proxlemma.verify.finding import short
+from proxlemma.verify.phrases import short
 
 
 def test_every_formula_of_the_catalogue_is_typeset():

@@ -12,8 +12,8 @@ from ..solvers.quadratics import Bent, Kinked, Quadratic
 from .case import Case
 from .exact import exactly
 from .families import problem_ranges
-from .finding import short
 from .packing import FORM, part_of
+from .phrases import short
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 LETTERS = {"eta": "η", "rho": "ρ", "theta": "θ", "split": "λ", "y0": "y₀", "y1": "y₁"}

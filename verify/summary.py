@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .finding import short, violation
+from .phrases import short, violation
 
 
 def finding_in_words(finding: Mapping[str, Any]) -> list[str]:

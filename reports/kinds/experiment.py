@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from ...verify.phrases import counted
 from ..document import (
     Block,
     Chapter,
@@ -17,7 +18,7 @@ from ..document import (
     notes,
 )
 from ..plots import Axis, Plot, Series
-from ..words import Count, Real, Saved, badge, claim_link, counted, largest, number, prose, sentence
+from ..words import Count, Real, Saved, badge, claim_link, largest, number, prose, sentence
 
 Values = Annotated[tuple[Real, ...], Meta(min_length=1)]
 TUNED = (

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from ...verify.finding import short, violation
+from ...verify.phrases import counted, short, violation
 from ..document import (
     Block,
     Code,
@@ -21,7 +21,7 @@ from ..document import (
     lines,
 )
 from ..formulas import Formula
-from ..words import Count, Real, badge, claim_link, counted, number, prose, sentence
+from ..words import Count, Real, badge, claim_link, number, prose, sentence
 from .catalogue import Row, Stated, Statement, links
 
 # The exponent is short, so that no stored number takes long to read.

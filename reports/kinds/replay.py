@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from ...verify.phrases import counted
 from ..document import Answer, Chapter, Column, Inline, Paragraph, Section, Table
-from ..words import Saved, badge, claim_link, counted, sentence
+from ..words import Saved, badge, claim_link, sentence
 
 
 class Replayed(Struct):

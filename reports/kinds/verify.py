@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from ...verify.phrases import counted
 from ..document import (
     Answer,
     Badge,
@@ -23,7 +24,7 @@ from ..document import (
     joined,
 )
 from ..plots import BLUE, GREEN, INK, RED, Axis, Plot, Series, cut
-from ..words import Saved, badge, claim_link, command, counted, number
+from ..words import Saved, badge, claim_link, command, number
 from . import findings
 from .catalogue import refuse_repeats
 from .findings import Finding

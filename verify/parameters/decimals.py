@@ -55,9 +55,5 @@ def shown(value: float | Fraction) -> str:
     return f"{value:,}" if whole else f"{float(value):.15g}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def limit_shown(value: float | None) -> str:
     return "none" if value is None else f"{down(value):g}"

@@ -11,8 +11,9 @@ from ...solvers.errors import BadInput
 from ...solvers.linear import LinearProblem
 from ...solvers.losses import LOSSES
 from ...solvers.penalties import NonNegativeBall
+from ..phrases import counted
 from .choice import SCALE, BadSetting, read_setting, read_settings
-from .decimals import DIGITS_SAVED, counted, up
+from .decimals import DIGITS_SAVED, up
 
 DATA_SETTINGS = ("data", "loss", "ridge", "normalize", "label_column")
 ABOVE_ROUNDING = 1 + 1e-13  # numpy sums in pairs, so a mean is off by a few dozen roundoffs at most

@@ -8,10 +8,10 @@ from typing import Any
 
 from ...solvers.data import as_path
 from ...solvers.errors import BadInput, one_of
+from ..phrases import counted
 from ..results import Results, envelope
 from . import words
 from .choice import ANY_SETTING, SETTINGS, BadSetting
-from .decimals import counted
 from .from_data import with_data
 from .headers import columns_of, located
 from .region import region_curves
